@@ -1,0 +1,7 @@
+#version 300 es
+in vec2 corner;
+out vec2 tex_coord;
+void main() {
+    tex_coord = corner;
+    gl_Position = vec4(corner * 2.0 - 1.0, 0.0, 1.0);
+}

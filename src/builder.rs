@@ -1,0 +1,124 @@
+//! Making a headless context.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::gl::egl::Interposer;
+use crate::info::DeviceInfo;
+use crate::runtime::Settings;
+use crate::runtime::discover::{self, Choice};
+use crate::tier::Tier;
+
+/// Chooses a context's device and limits. Every setting is optional.
+///
+/// Settings that are left out come from the environment: `GLARRAY_TIER` (`es2`, `es3` or `es31`),
+/// `GLARRAY_DEVICE` and `GLARRAY_EGL_LIBRARY`.
+///
+/// ```
+/// use glarray::{Context, Tier};
+///
+/// let ctx = Context::builder().tier(Tier::Es2).memory_limit(64 << 20).build()?;
+/// assert_eq!(ctx.info().tier, Tier::Es2);
+/// # Ok::<(), glarray::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use = "call `build` to get the context"]
+pub struct ContextBuilder {
+    settings: Settings,
+    device: Option<usize>,
+    requires_hardware: bool,
+    egl_library: Option<PathBuf>,
+    pub(crate) interposer: Option<Interposer>,
+}
+
+impl Context {
+    /// A context on the best device, hardware first, at its highest tier. Needs no display.
+    ///
+    /// # Errors
+    ///
+    /// As [`ContextBuilder::build`].
+    pub fn new() -> Result<Self> {
+        Self::builder().build()
+    }
+
+    /// Starts a context with settings.
+    pub fn builder() -> ContextBuilder {
+        ContextBuilder::default()
+    }
+
+    /// Every device, hardware first. [`ContextBuilder::device`] takes a position in this list.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoDevice`], which says what to install, if there is none.
+    pub fn devices() -> Result<Vec<DeviceInfo>> {
+        discover::list(library_from_environment().as_deref())
+    }
+}
+
+impl ContextBuilder {
+    /// Computes at this tier rather than the device's highest.
+    pub fn tier(mut self, tier: Tier) -> Self {
+        self.settings.tier = Some(tier);
+        self
+    }
+
+    /// Keeps textures within this many texels a side (16 or more), as on a smaller device.
+    pub fn max_texture_size(mut self, texels: usize) -> Self {
+        self.settings.max_texture_size = Some(texels);
+        self
+    }
+
+    /// Keeps arrays and the texture pool together within this many bytes.
+    pub fn memory_limit(mut self, bytes: u64) -> Self {
+        self.settings.memory_limit = Some(bytes);
+        self
+    }
+
+    /// Uses the device at this position in [`Context::devices`].
+    pub fn device(mut self, index: usize) -> Self {
+        self.device = Some(index);
+        self
+    }
+
+    /// Fails rather than compute on a software driver.
+    pub fn require_hardware(mut self) -> Self {
+        self.requires_hardware = true;
+        self
+    }
+
+    /// Loads this libEGL, such as ANGLE's, rather than the system's.
+    pub fn egl_library(mut self, path: impl Into<PathBuf>) -> Self {
+        self.egl_library = Some(path.into());
+        self
+    }
+
+    /// Finds the device, tests it, and logs the choice.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoDevice`] if there is no driver or no such device, [`Error::Unsupported`] if the
+    /// device lacks the tier, and [`Error::Argument`] for a malformed setting.
+    pub fn build(self) -> Result<Context> {
+        let Self { mut settings, requires_hardware, interposer, .. } = self;
+        settings.tier = or_variable(settings.tier, "GLARRAY_TIER", "es2, es3 or es31")?;
+        let index = or_variable(self.device, "GLARRAY_DEVICE", "a device's number")?;
+        let library = self.egl_library.or_else(library_from_environment);
+        let choice = Choice { library: library.as_deref(), index, requires_hardware, interposer };
+        Ok(Context { device: discover::choose(choice, settings)? })
+    }
+}
+
+fn library_from_environment() -> Option<PathBuf> {
+    std::env::var_os("GLARRAY_EGL_LIBRARY").filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+fn or_variable<T: FromStr>(setting: Option<T>, name: &str, wanted: &str) -> Result<Option<T>> {
+    let Some(text) = std::env::var_os(name).filter(|text| setting.is_none() && !text.is_empty()) else {
+        return Ok(setting);
+    };
+    let parsed = text.to_string_lossy().trim().parse();
+    parsed.map(Some).map_err(|_| Error::argument(name, format!("is {text:?}, but must be {wanted}")))
+}

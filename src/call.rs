@@ -1,0 +1,161 @@
+//! One call of an expression or a kernel.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::rc::Rc;
+
+use crate::argument::Arg;
+use crate::array::GpuArray;
+use crate::border::Border;
+use crate::element::{Element, ElementType};
+use crate::error::{Error, Result};
+use crate::kernel::Kernel;
+use crate::lang::{self, Param, Signature, Source};
+use crate::runtime::{Argument, Array, Device, Job};
+use crate::shape::Shape;
+
+/// An expression or a kernel, collecting its arguments.
+///
+/// Made by [`Context::expr`](crate::Context::expr) and [`Kernel::call`]. Mistakes are reported by
+/// the method that runs it.
+#[derive(Clone)]
+#[must_use = "a call does nothing until `run`"]
+pub struct Call {
+    pub(crate) operation: &'static str,
+    callee: Callee,
+    args: Vec<(Cow<'static, str>, Argument)>,
+    shape: Option<Result<Shape>>,
+    border: Border,
+}
+
+#[derive(Clone)]
+pub(crate) enum Callee {
+    /// Its parameters are whatever is passed.
+    Expression(Rc<Device>, Source),
+    Kernel(Kernel),
+}
+
+impl Call {
+    pub(crate) fn new(operation: &'static str, callee: Callee) -> Self {
+        Self { operation, callee, args: Vec::new(), shape: None, border: Border::default() }
+    }
+
+    /// Passes an array, a scalar or a vector under this name. An array is taken as it is now.
+    pub fn arg(self, name: &str, value: impl Arg) -> Self {
+        self.with(name.to_owned(), value.pass().0)
+    }
+
+    pub(crate) fn with(mut self, name: impl Into<Cow<'static, str>>, value: Argument) -> Self {
+        self.args.push((name.into(), value));
+        self
+    }
+
+    /// Sets the result's shape. Without this, it is the broadcast of the arrays that are read in
+    /// place or as neighbours.
+    pub fn shape(mut self, shape: &[usize]) -> Self {
+        self.shape = Some(Shape::new(shape));
+        self
+    }
+
+    /// Sets what reads outside an array give. The default is [`Border::Clamp`].
+    pub fn border(mut self, border: Border) -> Self {
+        self.border = border;
+        self
+    }
+
+    /// Checks the call and gives its result, which is computed when something needs it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Source`] for a fault in the source, [`Error::Argument`] for an argument that is
+    /// missing, unknown, repeated or mistyped, and [`Error::Shape`] if shapes do not broadcast.
+    pub fn run<T: Element>(self) -> Result<GpuArray<T>> {
+        self.run_untyped(T::TYPE).map(GpuArray::new)
+    }
+
+    pub(crate) fn run_untyped(self, element: ElementType) -> Result<Array> {
+        let Self { operation, border, .. } = self;
+        let shape = self.shape.clone().transpose()?;
+        self.check_devices()?;
+        match self.callee {
+            Callee::Expression(device, source) => {
+                let (params, args) =
+                    self.args.into_iter().map(|(name, arg)| (Param { name, kind: arg.kind() }, arg)).unzip();
+                let study =
+                    device.kernel(source, Signature { params, outputs: lang::Outputs::Returned(element) })?;
+                Job::checked(operation, study, args, shape, border)?.defer(&device)
+            }
+            Callee::Kernel(kernel) => kernel.run(kernel.match_args(self.args)?, shape, border, element),
+        }
+    }
+
+    /// Runs a kernel that has named outputs. They share one pass where the device allows.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run), and [`Error::Argument`] if no output is named.
+    pub fn run_all(self) -> Result<Outputs> {
+        self.check_devices()?;
+        match &self.callee {
+            Callee::Kernel(kernel) if !kernel.outputs().is_empty() => {
+                let arrays =
+                    kernel.run_all(kernel.match_args(self.args)?, self.shape.transpose()?, self.border)?;
+                Ok(Outputs(kernel.outputs().iter().map(|(name, _)| name.clone()).zip(arrays).collect()))
+            }
+            _ => Err(Error::argument(
+                "run_all",
+                "needs a kernel with named outputs; use `run` for a returned value",
+            )),
+        }
+    }
+
+    fn check_devices(&self) -> Result<()> {
+        let device = match &self.callee {
+            Callee::Expression(device, _) => device,
+            Callee::Kernel(kernel) => kernel.device(),
+        };
+        self.args.iter().try_for_each(|(name, arg)| match arg {
+            Argument::Array(array) => {
+                array.check_device(device, || format!("the array `{name}` given to `{}`", self.operation))
+            }
+            _ => Ok(()),
+        })
+    }
+}
+
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.args.iter().map(|(name, _)| name).collect();
+        f.debug_struct("Call").field("args", &names).field("border", &self.border).finish_non_exhaustive()
+    }
+}
+
+/// The results of [`Call::run_all`], by name.
+#[derive(Clone)]
+pub struct Outputs(Vec<(String, Array)>);
+
+impl Outputs {
+    /// The output with this name.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`] if there is none, or it has another element type.
+    pub fn take<T: Element>(&self, name: &str) -> Result<GpuArray<T>> {
+        let Some((_, array)) = self.0.iter().find(|output| output.0 == name) else {
+            return Err(Error::argument(name, format!("is not an output; the outputs are {self:?}")));
+        };
+        if array.element() != T::TYPE {
+            return Err(Error::argument(
+                name,
+                format!("is an output of {}, not of {}", array.element(), T::TYPE),
+            ));
+        }
+        Ok(GpuArray::new(array.clone()))
+    }
+}
+
+impl fmt::Debug for Outputs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.0.iter().map(|(name, _)| name)).finish()
+    }
+}

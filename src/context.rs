@@ -1,0 +1,97 @@
+//! The handle to a device.
+
+use std::fmt;
+use std::rc::Rc;
+
+use crate::array::GpuArray;
+use crate::element::Element;
+#[cfg(doc)]
+use crate::error::Error;
+use crate::error::Result;
+use crate::info::{DeviceInfo, Stats};
+use crate::runtime::{Array, Device};
+use crate::shape::Shape;
+
+/// A GPU to compute on. Every operation is one of its methods.
+///
+/// A clone is another handle to the same device. A context is not `Send`: each thread makes its
+/// own. Arrays keep their context alive, so they can be dropped in any order.
+///
+/// ```
+/// let ctx = glarray::Context::new()?;
+/// let a = ctx.upload(&[1.0f32, 2.0, 3.0])?;
+/// assert_eq!(ctx.reduce_sum(&ctx.map(&a, "x*2.0")?)?, 12.0);
+/// # Ok::<(), glarray::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Besides the errors that each method lists, any that uses the GPU can give
+/// [`Error::OutOfMemory`], [`Error::Limit`], [`Error::Unsupported`], [`Error::Driver`] or
+/// [`Error::ContextLost`], and any that takes an array can give [`Error::WrongContext`].
+#[derive(Clone)]
+pub struct Context {
+    pub(crate) device: Rc<Device>,
+}
+
+impl Context {
+    /// The device and tier in use.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.device.info
+    }
+
+    /// Counters of the work done so far.
+    pub fn stats(&self) -> Stats {
+        self.device.stats()
+    }
+
+    /// Waits for all submitted work. Element-wise results that nothing has needed yet stay
+    /// pending; [`GpuArray::eval`] submits one.
+    ///
+    /// # Errors
+    ///
+    /// Whatever the driver reports about that work.
+    pub fn finish(&self) -> Result<()> {
+        self.device.finish()
+    }
+
+    /// Copies a slice to a new array with one axis.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Limit`] if the array is too large for the device.
+    pub fn upload<T: Element>(&self, data: &[T]) -> Result<GpuArray<T>> {
+        self.upload_shaped(data, &[data.len()])
+    }
+
+    /// Copies a slice, in row-major order, to a new array of up to six axes.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let m = ctx.upload_shaped(&[1u8, 2, 3, 4, 5, 6], &[2, 3])?;
+    /// assert_eq!(m.shape(), [2, 3]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Shape`] if the shape holds another number of elements.
+    pub fn upload_shaped<T: Element>(&self, data: &[T], shape: &[usize]) -> Result<GpuArray<T>> {
+        let shape = Shape::new(shape)?;
+        shape.check_holds("upload_shaped", data.len())?;
+        Array::upload(&self.device, T::TYPE, shape, bytemuck::cast_slice(data)).map(GpuArray::new)
+    }
+
+    /// The untyped form of an array that `operation` was given.
+    pub(crate) fn own<T: Element>(&self, operation: &str, array: &GpuArray<T>) -> Result<Array> {
+        let array = array.untyped();
+        array.check_device(&self.device, || format!("an array given to `{operation}`"))?;
+        Ok(array)
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Context").field(self.info()).finish()
+    }
+}

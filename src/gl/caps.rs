@@ -1,0 +1,112 @@
+//! What a driver says that it can do.
+
+use glow::HasContext;
+
+use super::Loader;
+use crate::error::{Error, Result};
+use crate::tier::Tier;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Caps {
+    pub renderer: String,
+    pub vendor: String,
+    pub version: String,
+    /// The highest tier.
+    pub tier: Tier,
+    pub max_texture_size: usize,
+    /// Textures that one shader can read.
+    pub texture_units: usize,
+    /// Four-component uniforms in one shader.
+    pub uniform_vectors: usize,
+    /// Textures that one draw or dispatch can write, from `Es3`.
+    pub targets: usize,
+    /// Invocations in a work group, on `Es31`.
+    pub invocations: usize,
+    pub claims_float_targets: bool,
+}
+
+impl Caps {
+    pub fn is_software(&self) -> bool {
+        let renderer = self.renderer.to_lowercase();
+        ["llvmpipe", "softpipe", "swiftshader", "swrast", "software", "basic render"]
+            .iter()
+            .any(|name| renderer.contains(name))
+    }
+
+    /// How many trips all of a shader's loops may make before the driver silently ends them.
+    pub fn loop_trips(&self) -> u64 {
+        let mesa =
+            self.version.split("Mesa ").nth(1).and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+        if self.renderer.contains("llvmpipe") && mesa.is_none_or(|major| major < 25) {
+            65_535
+        } else {
+            u64::MAX
+        }
+    }
+}
+
+type ResetStatus = unsafe extern "system" fn() -> u32;
+
+/// # Safety
+///
+/// A context must be current, and `loader` must give its functions.
+pub(super) unsafe fn load(loader: Loader) -> Result<(Box<glow::Context>, Caps, Option<ResetStatus>)> {
+    // glow panics without a version string, so ask for one first.
+    // SAFETY: a non-null `glGetString` has this signature.
+    let get_string: Option<unsafe extern "system" fn(u32) -> *const u8> =
+        unsafe { std::mem::transmute(loader("glGetString")) };
+    // SAFETY: the context is current.
+    if get_string.is_none_or(|get_string| unsafe { get_string(glow::VERSION) }.is_null()) {
+        return Err(Error::NoDevice(
+            "the driver gave no OpenGL ES functions; is libGLESv2 installed?".into(),
+        ));
+    }
+    // SAFETY: the context is current and answers `glGetString`.
+    let gl = Box::new(unsafe { glow::Context::from_loader_function(&mut *loader) });
+    let version = (gl.version().major, gl.version().minor);
+    let has = |extension: &str| gl.supported_extensions().contains(extension);
+    // SAFETY: each name below is asked for only at a version that has it, and gives one integer.
+    let limit = |name: u32| unsafe { gl.get_parameter_i32(name) }.max(0) as usize;
+    // SAFETY: every version has these strings.
+    let [renderer, vendor, version_text] =
+        [glow::RENDERER, glow::VENDOR, glow::VERSION].map(|name| unsafe { gl.get_parameter_string(name) });
+    let mut viewport = [0; 2];
+    // SAFETY: this query gives two integers.
+    unsafe { gl.get_parameter_i32_slice(glow::MAX_VIEWPORT_DIMS, &mut viewport) };
+
+    let tier = match version {
+        _ if version >= (3, 1) => Tier::Es31,
+        (3, _) => Tier::Es3,
+        _ => Tier::Es2,
+    };
+    let mut caps = Caps {
+        renderer,
+        vendor,
+        version: version_text,
+        tier,
+        max_texture_size: limit(glow::MAX_TEXTURE_SIZE).min(viewport[0].min(viewport[1]) as usize),
+        texture_units: limit(glow::MAX_TEXTURE_IMAGE_UNITS),
+        uniform_vectors: limit(glow::MAX_FRAGMENT_UNIFORM_VECTORS),
+        targets: if tier >= Tier::Es3 { limit(glow::MAX_DRAW_BUFFERS) } else { 1 },
+        invocations: 0,
+        claims_float_targets: version >= (3, 2) || has("GL_EXT_color_buffer_float"),
+    };
+    if tier == Tier::Es31 {
+        caps.texture_units = caps.texture_units.min(limit(glow::MAX_COMPUTE_TEXTURE_IMAGE_UNITS));
+        caps.uniform_vectors = caps.uniform_vectors.min(limit(glow::MAX_COMPUTE_UNIFORM_COMPONENTS) / 4);
+        caps.targets = caps.targets.min(limit(glow::MAX_COMPUTE_IMAGE_UNIFORMS));
+        caps.invocations = limit(glow::MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
+    }
+    // A non-null address proves nothing, so the name is chosen by version and extension.
+    let reset_status = [
+        (version >= (3, 2), "glGetGraphicsResetStatus"),
+        (has("GL_KHR_robustness"), "glGetGraphicsResetStatusKHR"),
+        (has("GL_EXT_robustness"), "glGetGraphicsResetStatusEXT"),
+    ];
+    let reset_status =
+        reset_status.into_iter().find(|entry| entry.0).map_or(std::ptr::null(), |entry| loader(entry.1));
+    // SAFETY: the address is null or that of a function with this signature.
+    let reset_status =
+        unsafe { std::mem::transmute::<*const std::ffi::c_void, Option<ResetStatus>>(reset_status) };
+    Ok((gl, caps, reset_status))
+}

@@ -1,0 +1,97 @@
+//! Headless contexts through EGL.
+
+mod context;
+mod library;
+
+use std::ffi::c_void;
+use std::path::Path;
+
+use khronos_egl as egl;
+
+use self::library::Library;
+use super::{Gl, Loader};
+use crate::error::{Error, Result};
+use crate::tier::Tier;
+
+const PLATFORM_DEVICE: u32 = 0x313F;
+const PLATFORM_SURFACELESS: u32 = 0x31DD;
+const PLATFORM_ANGLE: u32 = 0x3202;
+/// ANGLE on Vulkan with no window system.
+const ANGLE_HEADLESS: [i32; 4] = [0x3203, 0x3450, 0x348F, PLATFORM_SURFACELESS as i32];
+const ANGLE_SWIFTSHADER: [i32; 2] = [0x3209, 0x3487];
+
+/// Wraps a driver's function loader. Tests use this to stand in for faulty drivers.
+pub(crate) type Interposer = fn(&str, *const c_void) -> *const c_void;
+
+/// A place where a device may be.
+pub(crate) struct Candidate {
+    library: &'static Library,
+    pub label: String,
+    /// The platform, its native display and its attributes; `None` for the default display.
+    platform: Option<(u32, *mut c_void, Vec<i32>)>,
+}
+
+impl Candidate {
+    /// Whether no other candidate of its kind is the same device.
+    pub fn is_distinct(&self) -> bool {
+        matches!(self.platform, Some((PLATFORM_DEVICE, ..)))
+    }
+
+    /// Makes a context, of exactly `tier`'s version where the driver allows that.
+    pub fn open(&self, tier: Option<Tier>, interposer: Option<Interposer>) -> Result<Gl> {
+        let library = self.library;
+        let display = match &self.platform {
+            Some((platform, native, attributes)) => library.platform_display(*platform, *native, attributes),
+            // SAFETY: the default display is always a valid argument.
+            None => unsafe { library.egl.get_display(egl::DEFAULT_DISPLAY) },
+        };
+        let display = display.ok_or_else(|| Error::NoDevice("no display".into()))?;
+        let context = context::Headless::new(library, display, tier)?;
+        let has_all_addresses = context.has_all_addresses;
+        let loader: Loader = &mut |name| {
+            let address = library.gl_function(name, has_all_addresses);
+            interposer.map_or(address, |interpose| interpose(name, address))
+        };
+        // SAFETY: the functions come from the library that made the context.
+        unsafe { Gl::new(Box::new(context), loader) }
+    }
+}
+
+/// Every place to look, best first. None needs a display server, and the one that may use it is last.
+pub(crate) fn candidates(path: Option<&Path>) -> Result<Vec<Candidate>> {
+    let library = Library::load(path)?;
+    let extensions = library.extensions(None);
+    let has = |name: &str| extensions.split(' ').any(|extension| extension == name);
+    let null = std::ptr::null_mut();
+    let mut found = Vec::new();
+    let mut add = |label: String, platform| found.push(Candidate { library, label, platform });
+    if has("EGL_EXT_platform_device") && (has("EGL_EXT_device_enumeration") || has("EGL_EXT_device_base")) {
+        for (index, device) in library.devices().into_iter().enumerate() {
+            add(format!("EGL device {index}"), Some((PLATFORM_DEVICE, device, Vec::new())));
+        }
+    }
+    if has("EGL_ANGLE_platform_angle") {
+        let headless: &[i32] = if cfg!(target_os = "linux") { &ANGLE_HEADLESS } else { &ANGLE_HEADLESS[..2] };
+        if has("EGL_ANGLE_platform_angle_device_type_swiftshader") {
+            add(
+                "ANGLE on SwiftShader".into(),
+                Some((PLATFORM_ANGLE, null, [headless, &ANGLE_SWIFTSHADER].concat())),
+            );
+        }
+        if cfg!(target_os = "linux") {
+            add("ANGLE on Vulkan".into(), Some((PLATFORM_ANGLE, null, headless.to_vec())));
+        }
+    } else if has("EGL_MESA_platform_surfaceless") {
+        add("the surfaceless platform".into(), Some((PLATFORM_SURFACELESS, null, Vec::new())));
+    }
+    add("the default display".into(), None);
+    Ok(found)
+}
+
+/// What to install to get a driver.
+pub(crate) const INSTALL_HINT: &str = if cfg!(any(target_os = "windows", target_os = "macos")) {
+    "put ANGLE's libEGL and libGLESv2 beside the program, or name its libEGL in GLARRAY_EGL_LIBRARY"
+} else {
+    "install your GPU's driver, or Mesa: `apt install libegl1 libegl-mesa0 libgl1-mesa-dri libgles2` on \
+     Debian and Ubuntu, `dnf install mesa-libEGL mesa-dri-drivers libglvnd-gles` on Fedora"
+};

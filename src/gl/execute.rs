@@ -1,0 +1,117 @@
+//! Running the program in use, as a draw or as a dispatch.
+
+use glow::HasContext;
+
+use super::texture::gl_format;
+use super::{Current, Texture};
+use crate::error::Result;
+use crate::layout::Rect;
+
+/// One run of a program.
+#[derive(Clone, Copy)]
+pub(crate) struct Work<'a> {
+    /// The texture for each unit.
+    pub inputs: &'a [&'a Texture],
+    /// One or more textures of one size, none of them an input.
+    pub targets: &'a [&'a Texture],
+    pub region: Rect,
+    /// The work group size of a compute program.
+    pub group: Option<[usize; 2]>,
+}
+
+impl Current<'_> {
+    pub fn run(&self, work: Work) -> Result<()> {
+        for (unit, texture) in work.inputs.iter().enumerate().rev() {
+            // SAFETY: the texture is this context's.
+            unsafe {
+                self.gl.active_texture(glow::TEXTURE0 + unit as u32);
+                self.gl.bind_texture(glow::TEXTURE_2D, Some(texture.name));
+            }
+        }
+        match work.group {
+            Some(group) => self.dispatch(work, group),
+            None => self.draw(work)?,
+        }
+        Ok(())
+    }
+
+    fn dispatch(&self, Work { targets, region, .. }: Work, [group_x, group_y]: [usize; 2]) {
+        // Whatever comes next may fetch, overwrite, read back or upload to these textures.
+        const EVERY_TEXTURE_USE: u32 = glow::TEXTURE_FETCH_BARRIER_BIT
+            | glow::SHADER_IMAGE_ACCESS_BARRIER_BIT
+            | glow::FRAMEBUFFER_BARRIER_BIT
+            | glow::TEXTURE_UPDATE_BARRIER_BIT;
+        // SAFETY: a compute program exists only on ES 3.1, which has these functions.
+        unsafe {
+            for (unit, target) in targets.iter().enumerate() {
+                let format = gl_format(target.extent.format)[0];
+                self.gl.bind_image_texture(
+                    unit as u32,
+                    Some(target.name),
+                    0,
+                    false,
+                    0,
+                    glow::WRITE_ONLY,
+                    format,
+                );
+            }
+            self.gl.dispatch_compute(
+                region.width.div_ceil(group_x) as u32,
+                region.height.div_ceil(group_y) as u32,
+                1,
+            );
+            self.gl.memory_barrier(EVERY_TEXTURE_USE);
+        }
+    }
+
+    fn draw(&self, Work { targets, region, .. }: Work) -> Result<()> {
+        self.bind_quad()?;
+        self.bind_target(targets[0])?;
+        let others = &targets[1..];
+        if !others.is_empty() {
+            self.set_other_targets(others, true);
+        }
+        // SAFETY: the bound buffer holds the four vertices that are drawn.
+        unsafe {
+            self.gl.viewport(region.x as i32, region.y as i32, region.width as i32, region.height as i32);
+            self.gl.draw_arrays(glow::TRIANGLE_STRIP, 0, 4);
+        }
+        if !others.is_empty() {
+            self.set_other_targets(others, false);
+        }
+        Ok(())
+    }
+
+    /// Lends further attachments to the bound framebuffer, or takes them back.
+    fn set_other_targets(&self, others: &[&Texture], are_attached: bool) {
+        let mut buffers = vec![glow::COLOR_ATTACHMENT0];
+        for (index, &texture) in (1..).zip(others) {
+            self.attach(index, are_attached.then_some(texture));
+            buffers.extend(are_attached.then_some(glow::COLOR_ATTACHMENT0 + index as u32));
+        }
+        // SAFETY: several targets are used only from ES 3.0, which has this function.
+        unsafe { self.gl.draw_buffers(&buffers) };
+    }
+
+    fn bind_quad(&self) -> Result<()> {
+        const CORNERS: [f32; 8] = [0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 1.0];
+        if self.context.quad.get().is_some() {
+            return Ok(());
+        }
+        // SAFETY: glow takes the size from the slice, and the attribute reads only that buffer.
+        unsafe {
+            let buffer = self.gl.create_buffer().map_err(|_| self.refused("making a vertex buffer"))?;
+            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
+            self.gl.buffer_data_u8_slice(
+                glow::ARRAY_BUFFER,
+                bytemuck::cast_slice(&CORNERS),
+                glow::STATIC_DRAW,
+            );
+            self.check("making a vertex buffer").inspect_err(|_| self.gl.delete_buffer(buffer))?;
+            self.gl.vertex_attrib_pointer_f32(0, 2, glow::FLOAT, false, 0, 0);
+            self.gl.enable_vertex_attrib_array(0);
+            self.context.quad.get_or_init(|| buffer);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,61 @@
+//! Copies between host memory and a rectangle of a texture.
+
+use glow::HasContext;
+
+use super::texture::gl_format;
+use super::{Current, Texture};
+use crate::error::Result;
+use crate::layout::{Format, Rect};
+
+/// glow does not check a slice's length, so this is all that keeps GL inside the buffer.
+fn position(texture: &Texture, rect: Rect, bytes: usize) -> [i32; 4] {
+    assert_eq!(
+        bytes,
+        rect.width * rect.height * texture.extent.format.texel_bytes(),
+        "a transfer's buffer fits its texels"
+    );
+    [rect.x, rect.y, rect.width, rect.height].map(|value| value as i32)
+}
+
+impl Current<'_> {
+    /// `bytes` holds the rectangle's rows with no padding.
+    pub fn write_texels(&self, texture: &Texture, rect: Rect, bytes: &[u8]) {
+        let ([x, y, width, height], [_, format, ty]) =
+            (position(texture, rect, bytes.len()), gl_format(texture.extent.format));
+        // SAFETY: the slice has the rectangle's size; rows are whole texels, so GL pads none.
+        unsafe {
+            self.gl.bind_texture(glow::TEXTURE_2D, Some(texture.name));
+            let pixels = glow::PixelUnpackData::Slice(Some(bytes));
+            self.gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, x, y, width, height, format, ty, pixels);
+        }
+    }
+
+    /// Waits for the passes that write the texture.
+    pub fn read_texels(&self, texture: &Texture, rect: Rect, bytes: &mut [u8]) -> Result<()> {
+        let ([x, y, width, height], [_, format, ty]) =
+            (position(texture, rect, bytes.len()), gl_format(texture.extent.format));
+        self.bind_target(texture)?;
+        if texture.extent.format == Format::Rgba16ui && !self.prefers_to_read(format, ty) {
+            // All that ES promises for an integer format is to read it as 32-bit channels.
+            let mut wide = vec![0u32; bytes.len() / 2];
+            let pixels = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(&mut wide)));
+            // SAFETY: `wide` has one `u32` for each channel of the rectangle.
+            unsafe { self.gl.read_pixels(x, y, width, height, format, glow::UNSIGNED_INT, pixels) };
+            for (narrow, wide) in bytes.chunks_exact_mut(2).zip(wide) {
+                narrow.copy_from_slice(&(wide as u16).to_ne_bytes());
+            }
+        } else {
+            // SAFETY: the slice has the rectangle's size; rows are whole texels, so GL pads none.
+            unsafe {
+                self.gl.read_pixels(x, y, width, height, format, ty, glow::PixelPackData::Slice(Some(bytes)))
+            };
+        }
+        Ok(())
+    }
+
+    fn prefers_to_read(&self, format: u32, ty: u32) -> bool {
+        let queries = [glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::IMPLEMENTATION_COLOR_READ_TYPE];
+        // SAFETY: each query gives one integer, and a complete framebuffer is bound.
+        queries.map(|query| unsafe { self.gl.get_parameter_i32(query) } as u32) == [format, ty]
+    }
+}

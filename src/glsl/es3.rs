@@ -1,0 +1,139 @@
+//! GLSL ES 3.00 fragment shaders and 3.10 compute shaders, which differ only around the body.
+
+use super::{Dialect, Printer, Shader, Slot, UNIFORMS};
+use super::{channel, common_operation, float_literal, sampler_name, unorm_texel};
+use crate::ir::{Graph, Kind, Val};
+use crate::layout::Format;
+use crate::lower::Lowered;
+use crate::scalar::{Op, Scalar, Type};
+
+/// A zero that the driver's compiler cannot see.
+const ZERO: &str = "u[0].x";
+
+struct Es3;
+
+/// Prints a compute shader with this work group size, or else a fragment shader.
+pub(super) fn print(lowered: &Lowered, group: Option<[usize; 2]>) -> Shader {
+    let mut reserved = vec![Slot::Hidden(0); if group.is_some() { 4 } else { 1 }];
+    reserved.extend(group.iter().flat_map(|_| (0..crate::pass::REGION_WORDS).map(Slot::Bits)));
+    let printer = Printer::run(lowered, &Es3, &reserved);
+
+    let mut source =
+        format!("#version {} es\nprecision highp float;\nprecision highp int;\n", group.map_or(300, |_| 310));
+    source += &format!("uniform uvec4 {UNIFORMS}[{}];\n", printer.slots.len() / 4);
+    for (unit, &input) in printer.units.iter().enumerate() {
+        source +=
+            &format!("uniform highp {}sampler2D {};\n", prefix(lowered.inputs[input]), sampler_name(unit));
+    }
+    let mut stores = String::new();
+    for (index, &(format, channels)) in lowered.texels.iter().enumerate() {
+        let (prefix, channels) = (prefix(format), channels.map(|val| printer.name(val)).join(", "));
+        let texel = if format == Format::Rgba8 {
+            unorm_texel(&channels)
+        } else {
+            format!("{prefix}vec4({channels})")
+        };
+        if group.is_some() {
+            let layout = format!("{format:?}").to_lowercase();
+            source += &format!(
+                "layout({layout}, binding = {index}) writeonly uniform highp {prefix}image2D o{index};\n"
+            );
+            stores += &format!("    imageStore(o{index}, p, {texel});\n");
+        } else {
+            source += &format!("layout(location = {index}) out {prefix}vec4 o{index};\n");
+            stores += &format!("    o{index} = {texel};\n");
+        }
+    }
+    source += &match group {
+        Some([x, y]) => format!(
+            "layout(local_size_x = {x}, local_size_y = {y}) in;\nvoid main() {{\n    \
+             ivec2 p = ivec2(gl_GlobalInvocationID.xy + u[1].xy);\n    \
+             if (p.x >= int(u[1].z) || p.y >= int(u[1].w)) return;\n"
+        ),
+        None => "void main() {\n    ivec2 p = ivec2(gl_FragCoord.xy);\n".to_owned(),
+    };
+    source += &format!("{}{stores}}}\n", printer.body);
+    Shader { source, slots: printer.slots, units: printer.units }
+}
+
+fn prefix(format: Format) -> &'static str {
+    if matches!(format, Format::Rgba16ui | Format::Rgba32ui) { "u" } else { "" }
+}
+
+impl Dialect for Es3 {
+    fn type_of(&self, graph: &Graph, val: Val) -> &'static str {
+        Type::new(graph.ty(val), if matches!(graph.node(val).kind, Kind::Fetch { .. }) { 4 } else { 1 })
+            .name()
+    }
+
+    fn constant(&self, graph: &Graph, val: Val, bits: u32) -> String {
+        match graph.ty(val) {
+            Scalar::Bool => (bits == 1).to_string(),
+            Scalar::Uint => format!("{bits}u"),
+            Scalar::Int if bits as i32 == i32::MIN => format!("int({bits}u)"),
+            Scalar::Int if (bits as i32) < 0 => format!("({})", bits as i32),
+            Scalar::Int => bits.to_string(),
+            Scalar::Float if f32::from_bits(bits).is_finite() => float_literal(f32::from_bits(bits)),
+            Scalar::Float => format!("uintBitsToFloat({bits}u ^ {ZERO})"),
+        }
+    }
+
+    fn expression(&self, printer: &mut Printer, val: Val) -> String {
+        let node = printer.graph.node(val);
+        match node.kind {
+            Kind::Uniform(word) => {
+                let bits = printer.slot(Slot::Bits(word));
+                match node.ty {
+                    Scalar::Float => format!("uintBitsToFloat({bits})"),
+                    Scalar::Uint => bits,
+                    other => format!("{}({bits})", Type::new(other, 1)),
+                }
+            }
+            Kind::Coord(axis) => format!("p.{}", channel(axis)),
+            Kind::Fetch { texture, at: [x, y] } => {
+                let sampler = printer.sampler(texture);
+                let texel =
+                    format!("texelFetch({sampler}, ivec2({}, {}), 0)", printer.name(x), printer.name(y));
+                match printer.lowered.inputs[texture] {
+                    Format::Rgba8 => format!("ivec4({texel} * 255.0 + 0.5)"),
+                    _ => texel,
+                }
+            }
+            Kind::Channel(texel, index) => format!("{}.{}", printer.name(texel), channel(index)),
+            Kind::Apply(op, operands) => {
+                operation(op, printer.graph.ty(operands[0]), operands.map(|val| printer.name(val)))
+            }
+            other => unreachable!("{other:?} has no expression"),
+        }
+    }
+
+    fn recast(&self, printer: &Printer, val: Val, _: Val) -> String {
+        printer.name(val).to_owned()
+    }
+
+    fn loop_head(&self, trip: &str, limit: &str) -> String {
+        format!("for (int {trip} = 0; {trip} < {limit}; {trip}++)")
+    }
+}
+
+fn operation(op: Op, from: Scalar, [a, b, c]: [&str; 3]) -> String {
+    common_operation(op, from == Scalar::Bool, [a, b, c]).unwrap_or_else(|| match op {
+        Op::RoundEven => format!("roundEven({a})"),
+        // Drivers optimise `isnan` away, but not a test of the bits.
+        Op::IsNan => format!("(floatBitsToUint({a}) & 0x7fffffffu) > 0x7f800000u"),
+        Op::Opaque => format!("uintBitsToFloat(floatBitsToUint({a}) ^ {ZERO})"),
+        Op::FloatBits => format!("floatBitsToUint({a})"),
+        Op::FromBits => format!("uintBitsToFloat({a})"),
+        Op::Convert(to) => format!("{}({a})", Type::new(to, 1)),
+        Op::Whole => format!("int({a})"),
+        Op::Halves => format!("uint({a} | {b} << 16)"),
+        Op::Not => format!("~{a}"),
+        Op::Rem => format!("{a} % {b}"),
+        Op::And => format!("{a} & {b}"),
+        Op::Or => format!("{a} | {b}"),
+        Op::Xor => format!("{a} ^ {b}"),
+        Op::Shl => format!("{a} << {b}"),
+        Op::Shr => format!("{a} >> {b}"),
+        other => unreachable!("{other:?} is a common operation"),
+    })
+}

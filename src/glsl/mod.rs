@@ -1,0 +1,282 @@
+//! Prints a lowered pass as GLSL for one tier. Knows no GL.
+
+mod es2;
+mod es3;
+mod library;
+
+use std::fmt::Write;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Graph, Kind, LoopId, Val};
+use crate::lower::Lowered;
+use crate::scalar::Op;
+use crate::tier::Tier;
+
+/// The name of the one uniform array, of four-component vectors.
+pub(crate) const UNIFORMS: &str = "u";
+
+pub(crate) fn sampler_name(unit: usize) -> String {
+    format!("t{unit}")
+}
+
+/// Where one component of the uniform array gets its value. The number is a word of the pass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Slot {
+    /// These bits, which the driver's compiler must not know.
+    Hidden(u32),
+    Bits(usize),
+    /// An integer word, as a float.
+    Whole(usize),
+    /// Sixteen bits of a word, from the given bit up, as a float.
+    Half(usize, u32),
+}
+
+impl Slot {
+    pub fn bits(self, words: &[u32]) -> u32 {
+        match self {
+            Self::Hidden(bits) => bits,
+            Self::Bits(word) => words[word],
+            Self::Whole(word) => (words[word] as i32 as f32).to_bits(),
+            Self::Half(word, shift) => f32::from((words[word] >> shift) as u16).to_bits(),
+        }
+    }
+}
+
+/// A shader's text and what must be bound to run it.
+pub(crate) struct Shader {
+    pub source: String,
+    /// The components of the uniform array; a multiple of four.
+    pub slots: Vec<Slot>,
+    /// The pass's input for each texture unit.
+    pub units: Vec<usize>,
+}
+
+/// `group` is the work group size, on the tier that has compute shaders.
+pub(crate) fn print(lowered: &Lowered, tier: Tier, group: Option<[usize; 2]>) -> Shader {
+    if tier == Tier::Es2 { es2::print(lowered) } else { es3::print(lowered, group) }
+}
+
+/// What differs between versions of GLSL.
+trait Dialect {
+    /// The type of the variable that holds `val`.
+    fn type_of(&self, graph: &Graph, val: Val) -> &'static str;
+    fn constant(&self, graph: &Graph, val: Val, bits: u32) -> String;
+    /// The expression for a node that is not part of a loop's machinery.
+    fn expression(&self, printer: &mut Printer, val: Val) -> String;
+    /// `val`, in the representation that `like` has.
+    fn recast(&self, printer: &Printer, val: Val, like: Val) -> String;
+    /// The head of a loop that counts `trip` from zero to `limit`.
+    fn loop_head(&self, trip: &str, limit: &str) -> String;
+}
+
+/// Prints the statements of `main`. Variables, uniforms and units are numbered as they appear, so
+/// passes that differ only in what they do not use print the same text and share a program.
+struct Printer<'a> {
+    graph: &'a Graph,
+    lowered: &'a Lowered,
+    /// The live nodes of each loop, and of none.
+    scopes: FxHashMap<Option<LoopId>, Vec<Val>>,
+    names: Vec<String>,
+    variables: usize,
+    body: String,
+    slots: Vec<Slot>,
+    units: Vec<usize>,
+}
+
+impl<'a> Printer<'a> {
+    /// `reserved` fills the start of the uniform array.
+    fn run(lowered: &'a Lowered, dialect: &dyn Dialect, reserved: &[Slot]) -> Self {
+        let graph = &lowered.graph;
+        let mut scopes: FxHashMap<_, Vec<Val>> = FxHashMap::default();
+        let mut names = vec![String::new(); graph.len()];
+        for &val in &lowered.live {
+            match graph.node(val).kind {
+                Kind::Const(bits) => names[val.index()] = dialect.constant(graph, val, bits),
+                // Declared where first used, so that the order of the pass's words does not show.
+                Kind::Uniform(_) => {}
+                _ => scopes.entry(graph.node(val).scope).or_default().push(val),
+            }
+        }
+        let (body, slots, units) = (String::new(), reserved.to_vec(), Vec::new());
+        let mut printer = Self { graph, lowered, scopes, names, variables: 0, body, slots, units };
+        printer.scope(dialect, None, 1);
+        printer.name_uniforms(dialect, lowered.texels.iter().flat_map(|texel| texel.1));
+        printer.slots.resize(printer.slots.len().next_multiple_of(4), Slot::Hidden(0));
+        printer
+    }
+
+    fn name(&self, val: Val) -> &str {
+        &self.names[val.index()]
+    }
+
+    /// The text that reads a new component of the uniform array.
+    fn slot(&mut self, slot: Slot) -> String {
+        self.slots.push(slot);
+        let index = self.slots.len() - 1;
+        format!("{UNIFORMS}[{}].{}", index / 4, channel(index % 4))
+    }
+
+    fn sampler(&mut self, input: usize) -> String {
+        if !self.units.contains(&input) {
+            self.units.push(input);
+        }
+        sampler_name(self.units.iter().take_while(|&&unit| unit != input).count())
+    }
+
+    fn name_uniforms(&mut self, dialect: &dyn Dialect, vals: impl IntoIterator<Item = Val>) {
+        for val in vals {
+            if matches!(self.graph.node(val).kind, Kind::Uniform(_)) && self.name(val).is_empty() {
+                self.names[val.index()] = dialect.expression(self, val);
+            }
+        }
+    }
+
+    fn line(&mut self, depth: usize, text: std::fmt::Arguments) {
+        writeln!(self.body, "{:indent$}{text}", "", indent = 4 * depth).expect("a string takes any text");
+    }
+
+    fn fresh_name(&mut self) -> String {
+        self.variables += 1;
+        format!("v{}", self.variables)
+    }
+
+    /// Declares a variable that can hold `like`, and gives its name.
+    fn variable(&mut self, dialect: &dyn Dialect, like: Val, value: &str, depth: usize) -> String {
+        let name = self.fresh_name();
+        self.line(depth, format_args!("{} {name} = {value};", dialect.type_of(self.graph, like)));
+        name
+    }
+
+    fn scope(&mut self, dialect: &dyn Dialect, scope: Option<LoopId>, depth: usize) {
+        let exit = scope
+            .map(|id| self.graph.loops[id].proceed)
+            .filter(|&proceed| self.graph.value(proceed) != Some(1));
+        let mut nodes = self.scopes.get(&scope).cloned().unwrap_or_default();
+        if let Some(proceed) = exit {
+            // A loop tests whether to go on before it does any other work.
+            let test = self.needed_within(proceed, scope);
+            for &val in &test {
+                self.node(dialect, val, depth);
+            }
+            self.name_uniforms(dialect, [proceed]);
+            let proceed = self.name(proceed).to_owned();
+            self.line(depth, format_args!("if (!{proceed}) break;"));
+            nodes.retain(|val| test.binary_search(val).is_err());
+        }
+        for val in nodes {
+            self.node(dialect, val, depth);
+        }
+    }
+
+    /// The nodes of `scope` that one trip needs for `root`, in order.
+    fn needed_within(&self, root: Val, scope: Option<LoopId>) -> Vec<Val> {
+        let mut needed = std::collections::BTreeSet::new();
+        let mut todo = vec![root];
+        while let Some(val) = todo.pop() {
+            let node = self.graph.node(val);
+            if node.scope == scope && !matches!(node.kind, Kind::Carried(..)) && needed.insert(val) {
+                todo.extend(self.graph.operands(val));
+            }
+        }
+        needed.into_iter().collect()
+    }
+
+    fn node(&mut self, dialect: &dyn Dialect, val: Val, depth: usize) {
+        self.names[val.index()] = match self.graph.node(val).kind {
+            Kind::Trip(_) | Kind::Carried(..) => return,
+            Kind::Loop(id) => return self.for_loop(dialect, id, depth),
+            Kind::After(..) => self.name(self.graph.operands(val)[1]).to_owned(),
+            _ => {
+                self.name_uniforms(dialect, self.graph.operands(val));
+                let expression = dialect.expression(self, val);
+                match expression.chars().all(|c| c.is_ascii_alphanumeric() || c == '.') {
+                    // A copy of a carried variable must not be an alias, as the variable changes.
+                    true if self.graph.node(val).scope.is_none() => expression,
+                    _ => self.variable(dialect, val, &expression, depth),
+                }
+            }
+        };
+    }
+
+    fn for_loop(&mut self, dialect: &dyn Dialect, id: LoopId, depth: usize) {
+        let code = &self.graph.loops[id];
+        let inside = self.scopes.get(&Some(id)).cloned().unwrap_or_default();
+        let carried: Vec<_> =
+            code.carried.iter().filter(|each| inside.binary_search(&each.current).is_ok()).collect();
+        self.name_uniforms(
+            dialect,
+            carried.iter().flat_map(|each| [each.first, each.next]).chain([code.limit]),
+        );
+        for each in &carried {
+            let first = dialect.recast(self, each.first, each.current);
+            self.names[each.current.index()] = self.variable(dialect, each.current, &first, depth);
+        }
+        let trip = self.fresh_name();
+        if let Some(val) = inside.iter().find(|&&val| self.graph.node(val).kind == Kind::Trip(id)) {
+            self.names[val.index()].clone_from(&trip);
+        }
+        let head = dialect.loop_head(&trip, self.name(code.limit));
+        self.line(depth, format_args!("{head} {{"));
+        self.scope(dialect, Some(id), depth + 1);
+        // One variable's next value may be another's present one, so all are read before any is set.
+        let nexts: Vec<String> = (carried.iter())
+            .map(|each| {
+                let next = dialect.recast(self, each.next, each.current);
+                self.variable(dialect, each.current, &next, depth + 1)
+            })
+            .collect();
+        for (each, next) in carried.iter().zip(nexts) {
+            let name = self.name(each.current).to_owned();
+            self.line(depth + 1, format_args!("{name} = {next};"));
+        }
+        self.line(depth, format_args!("}}"));
+    }
+}
+
+fn channel(index: usize) -> char {
+    ['x', 'y', 'z', 'w'][index]
+}
+
+/// A finite float as a literal that reads back exactly.
+fn float_literal(value: f32) -> String {
+    let text =
+        if value.abs() < 1e9 && value.fract() == 0.0 { format!("{value:.1}") } else { format!("{value:e}") };
+    if value.is_sign_negative() { format!("({text})") } else { text }
+}
+
+/// An operation that both versions of GLSL spell alike, on floats, on `bool`s, or on their own integers.
+fn common_operation(op: Op, is_logical: bool, [a, b, c]: [&str; 3]) -> Option<String> {
+    let infix = |symbol: &str| format!("{a} {symbol} {b}");
+    Some(match op {
+        Op::Not if is_logical => format!("!{a}"),
+        Op::And if is_logical => infix("&&"),
+        Op::Or if is_logical => infix("||"),
+        Op::Xor if is_logical => infix("!="),
+        Op::Neg => format!("-{a}"),
+        Op::Abs => format!("abs({a})"),
+        Op::Floor => format!("floor({a})"),
+        Op::Sqrt => format!("sqrt({a})"),
+        Op::InverseSqrt => format!("inversesqrt({a})"),
+        Op::Exp2 => format!("exp2({a})"),
+        Op::Log2 => format!("log2({a})"),
+        Op::Assume => a.to_owned(),
+        Op::Add => infix("+"),
+        Op::Sub => infix("-"),
+        Op::Mul => infix("*"),
+        Op::Div => infix("/"),
+        Op::Min => format!("min({a}, {b})"),
+        Op::Max => format!("max({a}, {b})"),
+        Op::Less => infix("<"),
+        Op::LessEqual => infix("<="),
+        Op::Equal => infix("=="),
+        Op::Select => format!("{a} ? {b} : {c}"),
+        Op::Join => format!("{a} * {b} + {c}"),
+        _ => return None,
+    })
+}
+
+/// A byte is written a quarter step high, which is right whether the driver rounds or truncates.
+fn unorm_texel(bytes: &str) -> String {
+    format!("(vec4({bytes}) + 0.25) * {}", float_literal(1.0 / 255.0))
+}

@@ -1,0 +1,99 @@
+//! Turns kernels into a [`Graph`]: for a whole pass, or alone to learn their cost and bounds.
+
+mod address;
+mod lanes;
+mod looping;
+mod step;
+mod study;
+mod texel;
+mod trace;
+
+pub(crate) use study::{Profile, Study};
+
+use self::lanes::Lanes;
+use crate::error::Result;
+use crate::ir::{Graph, Kind, Range, SizeFacts, Val};
+use crate::layout::Format;
+use crate::pass::{Pass, Word};
+use crate::scalar::{Op, Scalar};
+use crate::tier::Tier;
+
+/// A pass as a graph.
+pub(crate) struct Lowered {
+    pub graph: Graph,
+    /// The four channels written to each target.
+    pub texels: Vec<(Format, [Val; 4])>,
+    /// The format of each of the pass's inputs.
+    pub inputs: Vec<Format>,
+    /// The nodes that the texels depend on, in order.
+    pub live: Vec<Val>,
+}
+
+/// A pass being lowered.
+struct Lowering<'a> {
+    pass: &'a Pass,
+    tier: Tier,
+    /// The value of each of the pass's sizes.
+    sizes: Vec<Val>,
+    /// The column and row of the texel being written.
+    texel: [Val; 2],
+    /// Pairs of a coordinate and a size that it is known to be below.
+    inside: rustc_hash::FxHashSet<(Val, Val)>,
+    /// Each step's results at the indices where it has been computed, by the loop open at the time.
+    computed: rustc_hash::FxHashMap<(usize, Lanes, Option<usize>), Vec<Lanes>>,
+}
+
+pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
+    let mut graph = Graph::default();
+    let g = &mut graph;
+    let sizes = (pass.sizes.iter())
+        .map(|size| {
+            let value = word(g, size.value, Scalar::Int);
+            if g.bits(value).is_none() {
+                let log2 = size.log2.map(|log2| word(g, log2, Scalar::Int));
+                g.declare_size(value, SizeFacts { remainder: Some(size.remainder.into()), log2 });
+            }
+            value
+        })
+        .collect();
+    let texel = [0, 1].map(|axis| {
+        g.leaf(Kind::Coord(axis), Scalar::Int, Range::new(0, i64::from(pass.extent[axis]).max(2) - 1))
+    });
+    let (inside, computed) = Default::default();
+    let mut lowering = Lowering { pass, tier, sizes, texel, inside, computed };
+
+    let root = pass.steps.len() - 1;
+    let packing = pass.targets[0].1;
+    let (span, lanes) = (packing.span() as i64, packing.lanes());
+    let element_column = g.with_int(Op::Div, texel[0], span);
+    let first_column = g.with_int(Op::Mul, element_column, lanes as i64);
+    let (pitch, len) = (lowering.size(pass.pitch), lowering.size(pass.steps[root].dims.len));
+    let index = Lanes::from_fn(lanes, |lane| {
+        let column = g.with_int(Op::Add, first_column, lane as i64);
+        g.join(texel[1], pitch, column, len)
+    });
+    let results = lowering.step(g, root, index)?;
+
+    let part = g.with_int(Op::Rem, texel[0], span);
+    let outputs = &pass.steps[root].code.0.signature.outputs;
+    let texels: Vec<_> = (pass.targets.iter())
+        .map(|&(output, packing)| {
+            let first: usize = outputs.elements().take(output).map(|element| element.width).sum();
+            let components = &results[first..first + packing.element.width];
+            (packing.format, texel::encode(g, packing, components, part))
+        })
+        .collect();
+    let live = graph.live(texels.iter().flat_map(|texel| texel.1));
+    let inputs = pass.inputs.iter().map(|input| input.packing.format).collect();
+    Ok(Lowered { graph, texels, inputs, live })
+}
+
+fn word(g: &mut Graph, word: Word, ty: Scalar) -> Val {
+    match word {
+        Word::Const(bits) => g.constant(ty, bits),
+        Word::Uniform(index) => g.leaf(Kind::Uniform(index as usize), ty, Range::full(ty)),
+        Word::Count { index, least, most } => {
+            g.leaf(Kind::Uniform(index as usize), ty, Range::new(least.into(), most.into()))
+        }
+    }
+}

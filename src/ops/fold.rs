@@ -1,0 +1,193 @@
+//! The one generator behind every reduction: a schedule of passes of `shaders/fold.glsl`.
+//!
+//! The schedule depends only on the array's layout, never on whether its elements are pending, so
+//! fusion changes no bit of a result.
+
+use std::rc::Rc;
+
+use crate::element::ElementType;
+use crate::error::Result;
+use crate::lang::Source;
+use crate::layout::MAX_LANES;
+use crate::lower::Study;
+use crate::runtime::{Argument, Array, Job};
+use crate::scalar::Constant;
+use crate::shape::Shape;
+
+/// Elements in one round's tree, and the most rounds in a pass.
+const LEAVES: usize = 16;
+const MAX_ROUNDS: usize = 4;
+const FAN_IN: usize = LEAVES * MAX_ROUNDS;
+
+/// Rows shorter than this are combined as one long run rather than column by column.
+const MIN_COLUMNS: usize = 16;
+
+/// What a reduction does. The texts are expressions of the kernel language.
+#[derive(Clone)]
+pub(super) struct Reducer {
+    /// Also gives the type of partial results.
+    pub identity: Constant,
+    /// A partial result from an element `v` and its `index`.
+    pub lift: &'static str,
+    /// A partial result from two, `a` and `b`. It may call `user`.
+    pub combine: &'static str,
+    /// The result from the last partial one, `total`, of `count` elements.
+    pub finish: &'static str,
+    pub user: Option<Rc<Study>>,
+}
+
+impl Reducer {
+    pub fn new(identity: Constant, combine: &'static str) -> Self {
+        Self { identity, lift: "PARTIAL(v)", combine, finish: "total", user: None }
+    }
+
+    pub fn partial(&self) -> ElementType {
+        ElementType::holding(self.identity.ty)
+    }
+
+    /// The same reduction, of its own partial results.
+    pub fn of_partials(&self) -> Self {
+        Self { lift: "v", ..self.clone() }
+    }
+}
+
+/// One pass, from `[batches, length, inner]` to `[batches, parts, width]`.
+struct Fold {
+    batches: usize,
+    length: usize,
+    inner: usize,
+    parts: usize,
+    width: usize,
+    /// Whether part `p` takes rows `p`, `p + parts`, and so on, rather than a block of them.
+    is_interleaved: bool,
+    /// For a whole array, the elements in its last row.
+    tail: Option<usize>,
+    /// Whether the program is to be the same for every length.
+    is_generic: bool,
+}
+
+/// The array that the last pass writes, and how many elements each of its own stands for.
+#[derive(Clone, Copy)]
+struct Goal {
+    shape: Shape,
+    element: ElementType,
+    count: usize,
+}
+
+impl Fold {
+    fn job(&self, input: &Array, reducer: &Reducer, goal: Option<Goal>) -> Result<Job> {
+        let &Self { batches, length, inner, parts, width, is_interleaved, tail, is_generic } = self;
+        let each = length.div_ceil(parts);
+        let rounds = each.div_ceil(LEAVES);
+        let leaves = if is_generic { LEAVES } else { each.min(LEAVES).next_power_of_two() };
+        let flag = |value: bool| Argument::Fixed(value.into());
+        let mut args = vec![
+            ("x", Argument::Array(input.view(Shape::new(&[batches, length, inner])?))),
+            ("identity", Argument::Value(reducer.identity)),
+            ("length", if is_generic { Argument::Count(length) } else { Argument::Size(length) }),
+            ("inner", Argument::Count(inner)),
+            ("tail", Argument::Count(tail.unwrap_or(0))),
+            ("count", Argument::Count(goal.map_or(0, |goal| goal.count))),
+            ("width", Argument::Size(width)),
+            ("parts", Argument::Size(parts)),
+            ("spread", if is_interleaved { Argument::Fixed(1) } else { Argument::Count(rounds * LEAVES) }),
+            ("stride", if is_interleaved { Argument::Size(parts) } else { Argument::Fixed(1) }),
+            ("rounds", if is_generic || rounds > 1 { Argument::Count(rounds) } else { Argument::Fixed(1) }),
+            ("leaves", Argument::Fixed(leaves)),
+            ("is_batched", flag(batches > 1)),
+            ("is_split", flag(parts > 1 || tail.is_some())),
+            ("is_flat", flag(tail.is_some())),
+        ];
+        args.extend(reducer.user.clone().map(|user| ("user", Argument::Combiner(user))));
+        let substitutions = [
+            ("LIFT", reducer.lift),
+            ("COMBINE", reducer.combine),
+            ("FINISH", if goal.is_some() { reducer.finish } else { "total" }),
+            ("PARTIAL", reducer.identity.ty.name()),
+            ("INPUT", input.element().value().name()),
+        ];
+        let source = Source::internal(include_str!("../../shaders/fold.glsl"), &substitutions);
+        let (shape, element) = match goal {
+            Some(goal) => (goal.shape, goal.element),
+            None => (Shape::new(&[batches * parts * width])?, reducer.partial()),
+        };
+        Job::internal(input.device(), source, args, shape, element)
+    }
+}
+
+/// Passes run at once, since one must not fuse into the next.
+fn evaluated(array: Array) -> Result<Array> {
+    array.eval().map(|()| array)
+}
+
+/// Combines the texture rows of a non-empty array, 64 to one. Gives a flat array of partial results.
+pub(super) fn fold_rows(input: &Array, reducer: &Reducer) -> Result<Array> {
+    let (inner, length) = (input.pitch(), input.len().div_ceil(input.pitch()));
+    let (parts, width) = (length.div_ceil(FAN_IN), inner.next_multiple_of(MAX_LANES));
+    let tail = Some(input.len() - (length - 1) * inner);
+    let fold =
+        Fold { batches: 1, length, inner, parts, width, is_interleaved: false, tail, is_generic: true };
+    // Narrow rows let the next pass combine as many as it can, and keep its program the same.
+    let len = parts * width;
+    let pitch = match len {
+        ..=FAN_IN => 2 * MAX_LANES,
+        _ => len.div_ceil(FAN_IN).next_power_of_two().min(len.isqrt().next_power_of_two()).max(MIN_COLUMNS),
+    };
+    evaluated(fold.job(input, reducer, None)?.defer_with_pitch(input.device(), pitch)?)
+}
+
+/// Reduces a non-empty array to one of `element`, with no axes.
+pub(super) fn fold_all(input: &Array, reducer: &Reducer, element: ElementType) -> Result<Array> {
+    let (mut partials, reducer) = (fold_rows(input, reducer)?, reducer.of_partials());
+    while partials.len() > FAN_IN {
+        partials = fold_rows(&partials, &reducer)?;
+    }
+    let length = partials.len();
+    let last = Fold {
+        batches: 1,
+        length,
+        inner: 1,
+        parts: 1,
+        width: 1,
+        is_interleaved: true,
+        tail: None,
+        is_generic: true,
+    };
+    let goal = Goal { shape: Shape::SCALAR, element, count: input.len() };
+    evaluated(last.job(&partials, &reducer, Some(goal))?.defer(input.device())?)
+}
+
+/// Reduces one axis of a non-empty array away.
+pub(super) fn fold_axis(
+    input: &Array,
+    axis: usize,
+    reducer: &Reducer,
+    element: ElementType,
+) -> Result<Array> {
+    let (before, count, after) = (&input.shape[..axis], input.shape[axis], &input.shape[axis + 1..]);
+    let (batches, columns): (usize, usize) = (before.iter().product(), after.iter().product());
+    let goal = Goal { shape: Shape::new(&[before, after].concat())?, element, count };
+    let is_interleaved = columns < MIN_COLUMNS;
+    let (mut input, mut reducer, mut length, mut inner) = (input.clone(), reducer.clone(), count, columns);
+    loop {
+        let mut fold = Fold {
+            batches,
+            length,
+            inner,
+            parts: 1,
+            width: columns,
+            is_interleaved,
+            tail: None,
+            is_generic: false,
+        };
+        if length <= FAN_IN {
+            return evaluated(fold.job(&input, &reducer, Some(goal))?.defer(input.device())?);
+        }
+        // Whichever axis the lanes of a texel run along is padded to whole texels.
+        fold.parts = length.div_ceil(FAN_IN);
+        let padded = if is_interleaved { &mut fold.parts } else { &mut fold.width };
+        *padded = padded.next_multiple_of(MAX_LANES);
+        input = evaluated(fold.job(&input, &reducer, None)?.defer(input.device())?)?;
+        (reducer, length, inner) = (reducer.of_partials(), fold.parts, fold.width);
+    }
+}

@@ -1,0 +1,157 @@
+//! The description of a pass: everything that its shader's text depends on, and nothing else.
+//!
+//! Lengths, scalars and literals appear only as positions in a separate list of 32-bit words, so a
+//! [`Pass`] is the key of its own cached program.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use crate::lang::Code;
+use crate::layout::Packing;
+use crate::shape::MAX_RANK;
+
+/// The first words of every pass: the left, bottom, right and top of the texels to write.
+pub(crate) const REGION_WORDS: usize = 4;
+
+/// A 32-bit value in a shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Word {
+    /// Printed in place.
+    Const(u32),
+    /// The word at this index.
+    Uniform(u32),
+    /// The word at `index`, an `int` from `least` to `most`.
+    Count { index: u32, least: u8, most: u32 },
+}
+
+/// A positive length that indices are joined and split by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Size {
+    pub value: Word,
+    /// The length modulo the number of lanes.
+    pub remainder: u8,
+    /// The base-2 logarithm, for a power of two.
+    pub log2: Option<Word>,
+}
+
+/// A position in [`Pass::sizes`]. Equal lengths share one, which is how layouts are seen to match.
+pub(crate) type SizeId = u16;
+
+/// A shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Dims {
+    pub rank: u8,
+    pub sizes: [SizeId; MAX_RANK],
+    pub len: SizeId,
+    /// Where several trailing axes fill a texture row: the first of them, and their product.
+    pub line: Option<(u8, SizeId)>,
+}
+
+impl Dims {
+    pub fn axes(&self) -> &[SizeId] {
+        &self.sizes[..self.rank.into()]
+    }
+}
+
+/// A texture that the pass reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Input {
+    pub packing: Packing,
+    pub pitch: SizeId,
+    /// The first of two words that keep reads inside the texture: its last column and row, or on
+    /// `Es2` the reciprocals of its width and height.
+    pub bounds: u32,
+    /// Whether it is at least as wide, and as high, as the target.
+    pub covers_target: [bool; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Origin {
+    Input(usize),
+    /// An earlier step, computed on the spot: fusion.
+    Step(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ArrayArg {
+    pub origin: Origin,
+    pub dims: Dims,
+    /// If the array is broadcast, a bit for each of its axes that has length 1.
+    pub stretched: Option<u8>,
+    /// The stored form of the element outside the array, for [`BorderRule::Fill`].
+    pub fill: [Word; 4],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Arg {
+    Value([Word; 4]),
+    Size(SizeId),
+    Array(ArrayArg),
+    Combiner(Box<Step>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum BorderRule {
+    Clamp,
+    Wrap,
+    Reflect,
+    Mirror,
+    Fill,
+    /// The kernel ignores whatever it reads outside. For the crate's own kernels.
+    Unchecked,
+}
+
+/// A kernel, compared by identity.
+#[derive(Clone, Debug)]
+pub(crate) struct CodeRef(pub Rc<Code>);
+
+impl PartialEq for CodeRef {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for CodeRef {}
+
+impl Hash for CodeRef {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Rc::as_ptr(&self.0).hash(state);
+    }
+}
+
+/// Bounds on a loop whose head is not constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct LoopBounds {
+    pub trips: Word,
+    /// The counter's greatest magnitude.
+    pub counter: u32,
+}
+
+/// One kernel with its arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Step {
+    pub code: CodeRef,
+    pub dims: Dims,
+    pub args: Vec<Arg>,
+    pub literals: Vec<Word>,
+    pub loops: Vec<LoopBounds>,
+    pub border: BorderRule,
+    pub edge_width: Word,
+    /// Whether the step has the target's shape and is computed at the target's position.
+    pub is_aligned: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Pass {
+    pub sizes: Vec<Size>,
+    pub inputs: Vec<Input>,
+    /// The last gives the pass's results.
+    pub steps: Vec<Step>,
+    /// Which of the last step's outputs are written, and how. All have the same lanes and span.
+    pub targets: Vec<(usize, Packing)>,
+    pub pitch: SizeId,
+    /// Bounds on the targets' width and height.
+    pub extent: [u32; 2],
+    /// A bit for each axis along which aligned steps are known to stay off the border and the edge.
+    pub interior: u8,
+}

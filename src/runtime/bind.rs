@@ -1,0 +1,268 @@
+//! A kernel bound to its arguments: checked at once, and run when its result is needed.
+
+use std::rc::Rc;
+
+use super::array::Contents;
+use super::fusion::Footprint;
+use super::{Array, Device};
+use crate::border::Border;
+use crate::element::ElementType;
+use crate::error::{Error, Result};
+use crate::lang::{Outputs, Param, ParamKind, Reads, Signature, Source};
+use crate::layout::Layout;
+use crate::lower::{Profile, Study};
+use crate::scalar::{Constant, Type};
+use crate::shape::Shape;
+
+#[derive(Clone)]
+pub(crate) enum Argument {
+    Array(Array),
+    /// A uniform.
+    Value(Constant),
+    /// An `int` that is printed in place. Each value makes a program of its own.
+    Fixed(usize),
+    /// An `int` uniform that is known not to be negative.
+    Count(usize),
+    /// A positive `int` that the kernel joins or splits indices by.
+    Size(usize),
+    Combiner(Rc<Study>),
+}
+
+pub(crate) type NamedArguments = Vec<(&'static str, Argument)>;
+
+impl Argument {
+    pub fn kind(&self) -> ParamKind {
+        match self {
+            Self::Array(array) => ParamKind::Array(array.element()),
+            Self::Value(value) => ParamKind::Value(value.ty),
+            Self::Fixed(_) | Self::Count(_) | Self::Size(_) => ParamKind::Value(Type::INT),
+            Self::Combiner(study) => {
+                ParamKind::Combiner(study.code.signature.params[0].kind.element().value())
+            }
+        }
+    }
+
+    fn constant(&self) -> Option<Constant> {
+        match *self {
+            Self::Value(value) => Some(value),
+            Self::Fixed(n) | Self::Count(n) | Self::Size(n) => Some(Constant::splat(Type::INT, n as u32)),
+            Self::Array(_) | Self::Combiner(_) => None,
+        }
+    }
+}
+
+pub(crate) struct Job {
+    pub(super) study: Rc<Study>,
+    /// One for each of the kernel's parameters, of its type.
+    pub(super) args: Vec<Argument>,
+    pub(super) shape: Shape,
+    /// The element of the first output.
+    element: ElementType,
+    /// `None` for the crate's own kernels, which ignore what they read outside an array and read
+    /// each element about once.
+    pub(super) border: Option<Border>,
+    pub(super) profile: Rc<Profile>,
+    pub(super) footprint: Footprint,
+}
+
+impl Job {
+    fn new(study: Rc<Study>, args: Vec<Argument>, shape: Shape) -> Result<Self> {
+        let profile = study.profile(|param| args[param].constant())?;
+        let element = study.code.signature.outputs.elements().next().expect("a bound kernel has an output");
+        Ok(Self { study, args, shape, element, border: None, profile, footprint: Footprint::default() })
+    }
+
+    /// One of the crate's own kernels. Its author answers for the shapes.
+    pub fn internal(
+        device: &Device,
+        source: Source,
+        args: NamedArguments,
+        shape: Shape,
+        output: ElementType,
+    ) -> Result<Self> {
+        Self::internal_as(device, source, args, shape, output, |element| element)
+    }
+
+    /// As [`Self::internal`], for a kernel that only moves elements. It sees them as integers, so
+    /// it changes no bit and decodes nothing.
+    pub fn moving(
+        device: &Device,
+        source: Source,
+        args: NamedArguments,
+        shape: Shape,
+        output: ElementType,
+    ) -> Result<Self> {
+        Self::internal_as(device, source, args, shape, output, |element| {
+            if element.component == output.component { element.raw() } else { element }
+        })
+    }
+
+    fn internal_as(
+        device: &Device,
+        source: Source,
+        args: NamedArguments,
+        shape: Shape,
+        element: ElementType,
+        seen_as: impl Fn(ElementType) -> ElementType,
+    ) -> Result<Self> {
+        let param = |(name, arg): &(&'static str, Argument)| match arg.kind() {
+            ParamKind::Array(element) => {
+                Param { name: (*name).into(), kind: ParamKind::Array(seen_as(element)) }
+            }
+            kind => Param { name: (*name).into(), kind },
+        };
+        let signature = Signature {
+            params: args.iter().map(param).collect(),
+            outputs: Outputs::Returned(seen_as(element)),
+        };
+        let args = args.into_iter().map(|(_, arg)| arg).collect();
+        Ok(Self { element, ..Self::new(device.kernel(source, signature)?, args, shape)? })
+    }
+
+    /// A user's kernel. `shape` is the result's, if the user set it.
+    pub fn checked(
+        operation: &'static str,
+        study: Rc<Study>,
+        args: Vec<Argument>,
+        shape: Option<Shape>,
+        border: Border,
+    ) -> Result<Self> {
+        let mut job = Self { border: Some(border), ..Self::new(study, args, Shape::SCALAR)? };
+        job.shape = job.result_shape(operation, shape)?;
+        job.check_reads(operation)?;
+        Ok(job)
+    }
+
+    /// Each array argument, with its name and how it is read.
+    pub(super) fn arrays(&self) -> impl Iterator<Item = (&Array, &str, &Reads)> {
+        let code = &self.study.code;
+        self.args.iter().enumerate().filter_map(|(param, arg)| match arg {
+            Argument::Array(array) => {
+                Some((array, &*code.signature.params[param].name, &code.usage.reads[param]))
+            }
+            _ => None,
+        })
+    }
+
+    fn result_shape(&self, operation: &'static str, given: Option<Shape>) -> Result<Shape> {
+        let is_positional = |reads: &Reads| reads.in_place || reads.as_neighbour;
+        // With nothing else to go by, an array that is passed but never read gives its shape.
+        let uses_unread = given.is_none() && !self.arrays().any(|(.., reads)| is_positional(reads));
+        let shaping = || {
+            self.arrays()
+                .filter(|(.., reads)| if uses_unread { !reads.by_index } else { is_positional(reads) })
+        };
+        let mismatch = |problem: String| {
+            let shapes: Vec<String> =
+                shaping().map(|(array, name, _)| format!("`{name}` is {:?}", array.shape)).collect();
+            Error::shape(operation, format!("{problem}: {}", shapes.join(", ")))
+        };
+        let mut shape = given;
+        for (array, ..) in shaping() {
+            let joined =
+                shape.map_or(Some(Ok(array.shape)), |shape| shape.broadcast(&array.shape)).transpose()?;
+            if let Some(given) = given.filter(|&given| joined != Some(given)) {
+                return Err(mismatch(format!(
+                    "the arguments do not broadcast to the result's shape {given:?}"
+                )));
+            }
+            shape = Some(joined.ok_or_else(|| mismatch("the shapes do not broadcast together".into()))?);
+        }
+        shape.ok_or_else(|| {
+            Error::shape(operation, "no array is read in place, so set the result's shape with `.shape(..)`")
+        })
+    }
+
+    fn check_reads(&self, operation: &'static str) -> Result<()> {
+        let code = &self.study.code;
+        for (array, name, reads) in self.arrays() {
+            let (shape, rank) = (array.shape, array.shape.rank());
+            if let Some(&(given, span)) = reads.ranks.iter().find(|required| required.0 != rank) {
+                let message = format!("`{name}` has shape {shape:?}, but this read gives {given} index(es)");
+                let hint = format!(
+                    "give one for each of its {rank} axes, or read by flat index with `{name}.at(j)`"
+                );
+                return Err(code.source.error(span.fault(message, hint)));
+            }
+            if reads.by_index && array.len() == 0 && self.shape.count() > 0 {
+                return Err(Error::shape(
+                    operation,
+                    format!("`{name}` is read by index, but its shape {shape:?} is empty"),
+                ));
+            }
+            if reads.by_index || reads.as_neighbour {
+                self.border.map(|border| border.fill(array.element())).transpose()?;
+            }
+        }
+        if let Some((axis, span)) = code.usage.highest_axis.filter(|highest| highest.0 >= self.shape.rank()) {
+            let message = format!("the result has shape {:?}, so it has no axis {axis}", self.shape);
+            return Err(code.source.error(span.fault(message, "axes are counted from 0")));
+        }
+        Ok(())
+    }
+
+    /// The layout for an output. Element-wise work keeps its input's, so that texels line up.
+    fn layout(&self, device: &Device, element: ElementType) -> Result<Layout> {
+        let len = self.shape.count();
+        let is_plain = |(array, _, reads): (&Array, &str, &Reads)| {
+            !reads.as_neighbour && !reads.by_index && (array.len() == len || array.len() == 1)
+        };
+        let model = self.arrays().find(|(array, _, reads)| reads.in_place && array.len() == len);
+        (model.filter(|_| self.arrays().all(is_plain)))
+            .and_then(|(array, ..)| device.storage.with_pitch(element, len, array.pitch()))
+            .map_or_else(|| device.storage.layout(element, &self.shape), Ok)
+    }
+
+    /// The result of a kernel with one output. It is computed when something needs it.
+    pub fn defer(self, device: &Rc<Device>) -> Result<Array> {
+        let layout = self.layout(device, self.element)?;
+        self.defer_as(device, layout)
+    }
+
+    /// As [`Self::defer`], with `pitch` elements in a texture row if that fits.
+    pub fn defer_with_pitch(self, device: &Rc<Device>, pitch: usize) -> Result<Array> {
+        match device.storage.with_pitch(self.element, self.shape.count(), pitch) {
+            Some(layout) => self.defer_as(device, layout),
+            None => self.defer(device),
+        }
+    }
+
+    fn defer_as(mut self, device: &Rc<Device>, layout: Layout) -> Result<Array> {
+        let shape = self.shape;
+        if layout.len == 0 {
+            return Ok(Array::new(device, shape, layout, Contents::Empty));
+        }
+        self.bound_footprint(device)?;
+        let may_be_refused = self.may_be_refused(device);
+        let array = Array::new(device, shape, layout, Contents::Pending(Rc::new(self)));
+        if may_be_refused {
+            array.eval()?;
+        }
+        Ok(array)
+    }
+
+    /// Computes every output now.
+    pub fn run_all(mut self, device: &Rc<Device>) -> Result<Vec<Array>> {
+        let outputs = &self.study.code.signature.outputs;
+        let layouts =
+            outputs.elements().map(|element| self.layout(device, element)).collect::<Result<Vec<_>>>()?;
+        let mut contents = vec![Contents::Empty; layouts.len()];
+        let mut waiting: Vec<(usize, Layout)> =
+            layouts.iter().copied().enumerate().filter(|output| output.1.len > 0).collect();
+        self.bound_footprint(device)?;
+        // Outputs share a pass if the same texel of each holds the same elements.
+        while let Some(&(_, first)) = waiting.first() {
+            let geometry = |layout: &Layout| (layout.pitch, layout.packing.lanes(), layout.packing.span());
+            let alike = waiting.extract_if(.., |output| geometry(&output.1) == geometry(&first));
+            let group: Vec<(usize, Layout)> = alike.take(device.max_targets()).collect();
+            for (texture, (output, _)) in device.execute(&self, &group)?.into_iter().zip(group) {
+                contents[output] = Contents::Stored(Rc::new(texture));
+            }
+        }
+        Ok(layouts
+            .into_iter()
+            .zip(contents)
+            .map(|(layout, contents)| Array::new(device, self.shape, layout, contents))
+            .collect())
+    }
+}

@@ -1,0 +1,139 @@
+//! The state that a context and all of its arrays share.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::pool::Pool;
+use super::programs::Programs;
+use super::self_test;
+use crate::error::{Error, Result};
+use crate::gl::Gl;
+use crate::info::{DeviceInfo, Stats};
+use crate::lang::{self, Signature, Source};
+use crate::layout::Storage;
+use crate::lower::Study;
+use crate::tier::Tier;
+
+/// Checked kernels that are kept. Past this, the cache starts again.
+const MAX_KERNELS: usize = 1024;
+
+/// The most textures that a pass reads, on any device.
+const MAX_INPUTS: usize = 32;
+
+/// The smallest texture side that the layouts work with.
+const MIN_TEXTURE_SIZE: usize = 16;
+
+/// A user's limits on a device.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
+    pub tier: Option<Tier>,
+    pub max_texture_size: Option<usize>,
+    pub memory_limit: Option<u64>,
+}
+
+pub(crate) struct Device {
+    pub(super) gl: Gl,
+    pub info: DeviceInfo,
+    pub storage: Storage,
+    /// The work group size, on the tier that dispatches.
+    pub(super) group: Option<[usize; 2]>,
+    /// The most loop trips that a shader may make.
+    pub(super) loop_trips: u64,
+    pub(super) pool: RefCell<Pool>,
+    pub(super) programs: RefCell<Programs>,
+    kernels: RefCell<FxHashMap<(Source, Signature), Rc<Study>>>,
+    pub(super) stats: Cell<Stats>,
+}
+
+impl Device {
+    pub fn new(gl: Gl, settings: Settings) -> Result<Rc<Self>> {
+        let caps = &gl.caps;
+        let tier = settings.tier.unwrap_or(caps.tier);
+        if tier > caps.tier {
+            let (renderer, version, best) = (&caps.renderer, &caps.version, caps.tier);
+            return Err(Error::Unsupported(format!(
+                "tier {tier} was asked for, but {renderer} ({version}) reaches only {best}"
+            )));
+        }
+        let max_side = caps.max_texture_size.min(settings.max_texture_size.unwrap_or(usize::MAX));
+        if max_side < MIN_TEXTURE_SIZE {
+            return Err(Error::argument(
+                "max_texture_size",
+                format!("is {max_side}; the least is {MIN_TEXTURE_SIZE}"),
+            ));
+        }
+        let renders_floats =
+            tier >= Tier::Es3 && caps.claims_float_targets && self_test::renders_floats(&gl)?;
+        let info = DeviceInfo {
+            renderer: caps.renderer.clone(),
+            vendor: caps.vendor.clone(),
+            version: caps.version.clone(),
+            tier,
+            is_software: caps.is_software(),
+            max_texture_size: max_side,
+            max_inputs: caps.texture_units.min(MAX_INPUTS),
+            has_exact_floats: true,
+            has_nan_and_infinity: true,
+            has_float_targets: renders_floats,
+        };
+        let mut device = Rc::new(Self {
+            info,
+            storage: Storage { tier, max_side, renders_floats },
+            group: (tier == Tier::Es31).then(|| [32, (caps.invocations / 32).min(8)]),
+            loop_trips: caps.loop_trips(),
+            pool: RefCell::default(),
+            programs: RefCell::default(),
+            kernels: RefCell::default(),
+            stats: Cell::default(),
+            gl,
+        });
+        let verdict = self_test::run(&device)?;
+        device.empty_pool();
+        let unshared = Rc::get_mut(&mut device).expect("the self-test keeps no array");
+        unshared.info.has_exact_floats = verdict.has_exact_floats;
+        unshared.info.has_nan_and_infinity = verdict.has_nan_and_infinity;
+        unshared.pool.get_mut().limit = settings.memory_limit;
+        unshared.stats.take();
+        Ok(device)
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.stats.get()
+    }
+
+    pub(super) fn count(&self, update: impl FnOnce(&mut Stats)) {
+        let mut stats = self.stats.get();
+        update(&mut stats);
+        self.stats.set(stats);
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        self.gl.current()?.finish()
+    }
+
+    /// Checks and studies a kernel, or finds that done.
+    pub fn kernel(&self, source: Source, signature: Signature) -> Result<Rc<Study>> {
+        let key = (source, signature);
+        if let Some(study) = self.kernels.borrow().get(&key) {
+            return Ok(study.clone());
+        }
+        let study = Rc::new(Study::new(lang::compile(key.0.clone(), key.1.clone())?)?);
+        let mut kernels = self.kernels.borrow_mut();
+        if kernels.len() >= MAX_KERNELS {
+            kernels.clear();
+        }
+        kernels.insert(key, study.clone());
+        Ok(study)
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        self.empty_pool();
+        if let Ok(gl) = self.gl.current() {
+            self.programs.get_mut().clear(&gl);
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! A user's whole fragment shader, given to the driver as it is.
+
+use std::rc::Rc;
+
+use super::array::Contents;
+use super::execute::run_proven;
+use super::programs::Linked;
+use super::{Argument, Array, Device, Job};
+use crate::element::{Component, ElementType};
+use crate::error::{Error, Result};
+use crate::gl::{Current, Stages, Texture, Work};
+use crate::lang::{Param, ParamKind, Source, Span, Text};
+use crate::layout::Layout;
+use crate::shape::Shape;
+use crate::tier::Tier;
+
+const OPERATION: &str = "fragment";
+
+pub(crate) struct Fragment {
+    text: Text,
+    is_es3: bool,
+}
+
+impl Fragment {
+    /// Compiles the shader, and checks its uniforms against `params`.
+    pub fn new(device: &Rc<Device>, text: Text, params: &[Param]) -> Result<Self> {
+        text.check_length()?;
+        if !device.info.has_exact_floats {
+            log::warn!(
+                "{} computes in low precision, whatever a fragment shader declares",
+                device.info.renderer
+            );
+        }
+        let version = text
+            .content
+            .lines()
+            .find_map(|line| line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("version"));
+        let is_es3 = version.is_some_and(|version| !version.trim_start().starts_with("100"));
+        if is_es3 && device.info.tier == Tier::Es2 {
+            return Err(Error::Unsupported(
+                "a fragment shader in GLSL ES 3.00 needs tier es3; this context is on es2".into(),
+            ));
+        }
+        for param in params {
+            if let ParamKind::Array(element) = param.kind {
+                check_element(device, element, &param.name)?;
+            }
+        }
+        let fragment = Self { text: Text::new(text.part, &for_driver(&text.content)), is_es3 };
+        let linked = fragment.link(device, &device.gl.current()?)?;
+        for uniform in linked.program.uniforms.iter().filter(|uniform| !uniform.name.starts_with("gl_")) {
+            let wanted = match uniform.ty {
+                _ if uniform.len > 1 => "an array, which a kernel cannot set".to_owned(),
+                Some(ty) => format!("a {ty}; declare it with `.uniform` of that type"),
+                None if uniform.is_sampler => "a sampler2D; declare it with `.input`".to_owned(),
+                None => "of a type that a kernel cannot set".to_owned(),
+            };
+            let is_declared =
+                params.iter().filter(|param| param.name == uniform.name).any(|param| match param.kind {
+                    ParamKind::Value(ty) => uniform.ty == Some(ty) && uniform.len == 1,
+                    _ => uniform.is_sampler && uniform.len == 1,
+                });
+            if !is_declared {
+                return Err(Error::argument(&uniform.name, format!("in the fragment shader is {wanted}")));
+            }
+        }
+        Ok(fragment)
+    }
+
+    fn link(&self, device: &Device, gl: &Current) -> Result<Rc<Linked>> {
+        device
+            .link(gl, Stages::Fragment(&self.text.content, self.is_es3))?
+            .map_err(|log| self.rejection(&log))
+    }
+
+    /// Sets each line of the driver's log under the line of source that it names.
+    fn rejection(&self, log: &str) -> Error {
+        let source = &self.text.content;
+        let mut offset = 0;
+        let lines: Vec<Span> = (source.split_inclusive('\n'))
+            .map(|line| {
+                offset += line.len();
+                let start = offset - line.trim_start().len();
+                Span { text: 0, start, end: start + line.trim().len() }
+            })
+            .collect();
+        let place = |entry: &str| lines.get(line_number(entry)?.checked_sub(1)?).copied();
+        let mut message = "the driver rejected the fragment shader:".to_owned();
+        for entry in log.lines().map(str::trim).filter(|entry| !entry.is_empty()) {
+            message += &format!("\n{entry}");
+            if let Some(span) = place(entry) {
+                message += &format!("\n  | {}", &source[span.start..span.end]);
+            }
+        }
+        let hint = "the shader is GLSL ES 1.00 or 3.00 as the driver reads it, and is given `vec2 tex_coord`";
+        self.text.error(log.lines().find_map(place).unwrap_or_default().fault(message, hint))
+    }
+
+    /// Draws the shader over a new array. `args` has one entry of the right kind for each of `params`.
+    pub fn run(
+        &self,
+        device: &Rc<Device>,
+        params: &[Param],
+        args: &[Argument],
+        shape: Option<Shape>,
+        element: ElementType,
+    ) -> Result<Array> {
+        check_element(device, element, "the result")?;
+        let mut inputs = Vec::new();
+        for (param, arg) in params.iter().zip(args) {
+            if let Argument::Array(array) = arg {
+                inputs.push((&*param.name, as_picture(array, &param.name)?));
+            }
+        }
+        let shape = shape.or(inputs.first().map(|input| input.1.shape));
+        let shape = shape.ok_or_else(|| {
+            Error::shape(OPERATION, "there is no input, so set the result's shape with `.shape(..)`")
+        })?;
+        let layout = picture_layout(device, element, shape, "the result")?;
+        if layout.len == 0 {
+            return Ok(Array::new(device, shape, layout, Contents::Empty));
+        }
+        let textures = (inputs.iter())
+            .map(|(name, array)| {
+                array.texture()?.ok_or_else(|| Error::shape(OPERATION, format!("`{name}` is empty")))
+            })
+            .collect::<Result<Vec<_>>>()?;
+        let target = device.allocate(layout.extent())?;
+
+        let gl = device.gl.current()?;
+        let linked = self.link(device, &gl)?;
+        gl.use_program(&linked.program);
+        let mut bound: Vec<&Texture> = Vec::new();
+        for ((name, _), texture) in inputs.iter().zip(&textures) {
+            if let Some(sampler) = linked.program.uniform(name) {
+                gl.set_sampler(sampler, bound.len());
+                bound.push(texture);
+            }
+        }
+        for (param, arg) in params.iter().zip(args) {
+            if let (Some(uniform), Argument::Value(value)) = (linked.program.uniform(&param.name), arg) {
+                gl.set_constant(uniform, value);
+            }
+        }
+        let work = Work { inputs: &bound, targets: &[&target], region: target.extent.whole(), group: None };
+        // A discarded fragment must not show what the pooled texture held, nor look like a lost draw.
+        if self.text.content.contains("discard") {
+            gl.clear(&target)?;
+            gl.run(work)?;
+        } else {
+            run_proven(&gl, &linked, work)?;
+        }
+        device.end_pass(&gl)?;
+        Ok(Array::new(device, shape, layout, Contents::Stored(Rc::new(target))))
+    }
+}
+
+/// GLSL wants `#version` on the very first line, which a Rust raw string seldom gives it. Blank
+/// lines before it are moved after it, so that later lines keep their numbers.
+fn for_driver(source: &str) -> String {
+    let text = source.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    match text.split_once('\n').filter(|_| text.starts_with("#version")) {
+        Some((version, rest)) => {
+            let skipped = source[..source.len() - text.len()].matches('\n').count();
+            format!("{version}\n{}{rest}", "\n".repeat(skipped))
+        }
+        None => source.trim_start_matches('\u{feff}').to_owned(),
+    }
+}
+
+/// The line in a log entry such as Mesa's `0:7(2): error`, ANGLE's `ERROR: 0:7:` or NVIDIA's `0(7) :`.
+fn line_number(entry: &str) -> Option<usize> {
+    entry.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).nth(1)?.parse().ok()
+}
+
+fn check_element(device: &Device, element: ElementType, name: &str) -> Result<()> {
+    match (element.component, element.width) {
+        (Component::Unorm8, _) => Ok(()),
+        (Component::F32, 4) if device.info.has_float_targets => Ok(()),
+        (Component::F32, 4) => Err(Error::Unsupported(format!(
+            "`{name}` holds [f32; 4], which a fragment shader can use only on a device and tier with float targets"
+        ))),
+        _ => Err(Error::argument(
+            name,
+            format!("holds {element}, but a fragment shader works on Rgba8 or [f32; 4]"),
+        )),
+    }
+}
+
+/// One element to a texel and one row to a row.
+fn picture_layout(device: &Device, element: ElementType, shape: Shape, name: &str) -> Result<Layout> {
+    let &[_, columns] = &shape[..] else {
+        return Err(Error::shape(
+            OPERATION,
+            format!("`{name}` has shape {shape:?}, but a fragment shader needs two axes"),
+        ));
+    };
+    device.storage.with_pitch(element, shape.count(), columns.max(1)).ok_or_else(|| {
+        let side = device.storage.max_side;
+        Error::Limit(format!(
+            "`{name}` has shape {shape:?}, but a fragment shader's arrays must fit {side} x {side} texels"
+        ))
+    })
+}
+
+/// The array in its [`picture_layout`], copied if it is laid out otherwise.
+fn as_picture(array: &Array, name: &str) -> Result<Array> {
+    let (device, element) = (array.device(), array.element());
+    let layout = picture_layout(device, element, array.shape, name)?;
+    if layout == array.node.layout {
+        return Ok(array.clone());
+    }
+    let args = vec![("x", Argument::Array(array.clone()))];
+    Job::moving(device, Source::internal("x", &[]), args, array.shape, element)?
+        .defer_with_pitch(device, layout.pitch)
+}

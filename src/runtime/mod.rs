@@ -1,0 +1,22 @@
+//! Runs kernels: owns the device, its textures and programs, and the work that is still pending.
+
+mod array;
+mod bind;
+mod device;
+#[cfg(feature = "egl")]
+pub(crate) mod discover;
+mod execute;
+mod fragment;
+mod fusion;
+mod interior;
+mod plan;
+mod pool;
+mod precision;
+mod programs;
+mod self_test;
+mod transfer;
+
+pub(crate) use array::Array;
+pub(crate) use bind::{Argument, Job};
+pub(crate) use device::{Device, Settings};
+pub(crate) use fragment::Fragment;

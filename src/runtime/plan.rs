@@ -1,0 +1,260 @@
+//! Describes a job, and whatever fuses into it, as a [`Pass`] and the words that go with it.
+
+use std::rc::Rc;
+
+use super::array::Node;
+use super::pool::Pooled;
+use super::{Argument, Array, Job};
+use crate::border::Border;
+use crate::error::Result;
+use crate::info::DeviceInfo;
+use crate::lang::Reads;
+use crate::layout::{Extent, Layout, MAX_LANES};
+use crate::lower::{Profile, Study};
+use crate::pass::*;
+use crate::scalar::Constant;
+use crate::shape::Shape;
+use crate::tier::Tier;
+
+/// Axes up to this long are printed in place, which turns their index arithmetic into constants.
+const MAX_FIXED_AXIS: usize = 4;
+
+/// The least bound given to a loop on `Es2`, so that short loops share one program.
+const MIN_ES2_TRIPS: u32 = 4;
+
+/// A pass, ready to run.
+pub(super) struct Plan {
+    pub pass: Pass,
+    pub words: Vec<u32>,
+    /// One for each of the pass's inputs.
+    pub textures: Vec<Rc<Pooled>>,
+    /// The arrays that are computed within the pass.
+    pub fused: Vec<Rc<Node>>,
+    /// How far from the border, along each axis counted from the last, the pass needs care.
+    pub margins: [usize; crate::shape::MAX_RANK],
+}
+
+struct Planner {
+    plan: Plan,
+    tier: Tier,
+    target: Extent,
+    prints_literals: bool,
+    /// On a weak device, so that their values can prove the work right.
+    prints_scalars: bool,
+    /// The length that each of the pass's sizes stands for, and whether it is printed in place.
+    lengths: Vec<(usize, bool)>,
+    origins: Vec<(*const Node, Origin)>,
+}
+
+/// Plans the pass that writes `outputs` of `job`. Runs any pending input that does not fuse.
+pub(super) fn plan(
+    job: &Job,
+    outputs: &[(usize, Layout)],
+    info: &DeviceInfo,
+    prints_literals: bool,
+) -> Result<Plan> {
+    let (layout, mut words) = (outputs[0].1, Vec::with_capacity(32));
+    words.resize(REGION_WORDS, 0);
+    let plan = Plan {
+        pass: Pass::default(),
+        words,
+        textures: Vec::new(),
+        fused: Vec::new(),
+        margins: Default::default(),
+    };
+    let (target, tier, prints_scalars) = (layout.extent(), info.tier, !info.has_exact_floats);
+    let mut planner = Planner {
+        plan,
+        tier,
+        target,
+        prints_literals,
+        prints_scalars,
+        lengths: Vec::with_capacity(8),
+        origins: Vec::new(),
+    };
+    planner.plan.pass.pitch = planner.size(layout.pitch, false);
+    planner.plan.pass.extent = [target.width, target.height].map(|side| planner.bound(side).min(1 << 16));
+    planner.plan.pass.targets = outputs.iter().map(|(output, layout)| (*output, layout.packing)).collect();
+    planner.job(job, layout.pitch, true)?;
+    Ok(planner.plan)
+}
+
+impl Planner {
+    fn push(&mut self, bits: u32) -> u32 {
+        self.plan.words.push(bits);
+        self.plan.words.len() as u32 - 1
+    }
+
+    /// What a shader may assume as the most of a value. Only `Es2` gains from a close bound.
+    fn bound(&self, value: usize) -> u32 {
+        let any = i32::MAX as u32;
+        if self.tier == Tier::Es2 { value.max(16).next_power_of_two().min(any as usize) as u32 } else { any }
+    }
+
+    fn count(&mut self, value: usize, least: u8) -> Word {
+        Word::Count { index: self.push(value as u32), least, most: self.bound(value) }
+    }
+
+    fn size(&mut self, length: usize, may_fix: bool) -> SizeId {
+        let key = (length, may_fix && length <= MAX_FIXED_AXIS);
+        if let Some(id) = self.lengths.iter().position(|&known| known == key) {
+            return id as SizeId;
+        }
+        let value = if key.1 { Word::Const(length as u32) } else { self.count(length, 1) };
+        // Shifts are no cheaper than division where both are made of floats.
+        let log2 = (length.is_power_of_two() && !key.1 && self.tier != Tier::Es2).then(|| Word::Count {
+            index: self.push(length.ilog2()),
+            least: 0,
+            most: 31,
+        });
+        self.lengths.push(key);
+        self.plan.pass.sizes.push(Size { value, remainder: (length % MAX_LANES) as u8, log2 });
+        self.lengths.len() as SizeId - 1
+    }
+
+    fn dims(&mut self, shape: &Shape, pitch: usize) -> Dims {
+        let rank = shape.rank();
+        let mut dims =
+            Dims { rank: rank as u8, len: self.size(shape.count().max(1), false), ..Dims::default() };
+        for (axis, &length) in shape.iter().enumerate() {
+            // Nothing is divided by the first axis, so its length need not shape the program.
+            dims.sizes[axis] = self.size(length.max(1), axis > 0);
+        }
+        dims.line = (1..rank.saturating_sub(1))
+            .rfind(|&axis| shape[axis..].iter().product::<usize>() == pitch && shape[rank - 1] != pitch)
+            .map(|axis| (axis as u8, self.size(pitch, false)));
+        dims
+    }
+
+    fn value(&mut self, value: &Constant, is_fixed: bool) -> [Word; 4] {
+        let mut words = [Word::Const(0); 4];
+        for (word, &bits) in words.iter_mut().zip(value.components()) {
+            *word = if is_fixed { Word::Const(bits) } else { Word::Uniform(self.push(bits)) };
+        }
+        words
+    }
+
+    /// Adds the step for `job`, whose result has or would have this pitch.
+    fn job(&mut self, job: &Job, pitch: usize, is_aligned: bool) -> Result<usize> {
+        let mut step = self.step(&job.study, &job.profile);
+        step.is_aligned = is_aligned;
+        step.dims = self.dims(&job.shape, pitch);
+        step.border = match job.border {
+            None => BorderRule::Unchecked,
+            Some(Border::Clamp) => BorderRule::Clamp,
+            Some(Border::Wrap) => BorderRule::Wrap,
+            Some(Border::Reflect) => BorderRule::Reflect,
+            Some(Border::Mirror) => BorderRule::Mirror,
+            Some(Border::Constant(_) | Border::Color(_)) => BorderRule::Fill,
+        };
+        let edge = job.study.code.source.edge.as_ref().map(|edge| edge.0);
+        if let Some(width) = edge {
+            step.edge_width = self.count(width, 0);
+        }
+        if is_aligned {
+            for (margin, &reach) in self.plan.margins.iter_mut().zip(&job.profile.reach) {
+                *margin = reach.max(edge.unwrap_or(0)).max(*margin);
+            }
+        }
+        for (param, arg) in job.args.iter().enumerate() {
+            step.args.push(match arg {
+                Argument::Array(array) => {
+                    self.array(job, array, &job.study.code.usage.reads[param], is_aligned)?
+                }
+                Argument::Value(value) => {
+                    Arg::Value(self.value(value, self.prints_scalars || job.study.pins_param(param)))
+                }
+                Argument::Fixed(value) => Arg::Value([Word::Const(*value as u32); 4]),
+                Argument::Count(value) => Arg::Value([self.count(*value, 0); 4]),
+                Argument::Size(length) => Arg::Size(self.size(*length, true)),
+                Argument::Combiner(study) => {
+                    Arg::Combiner(Box::new(self.step(study, &*study.profile(|_| None)?)))
+                }
+            });
+        }
+        self.plan.pass.steps.push(step);
+        Ok(self.plan.pass.steps.len() - 1)
+    }
+
+    /// A step with no arguments or position yet.
+    fn step(&mut self, study: &Study, profile: &Profile) -> Step {
+        let literals = (study.code.usage.literals.iter().enumerate())
+            .map(|(index, literal)| match self.prints_literals || study.pins_literal(index) {
+                true => Word::Const(literal.to_bits()),
+                false => Word::Uniform(self.push(literal.to_bits())),
+            })
+            .collect();
+        let loops = (profile.loops.iter())
+            .map(|&(trips, counter)| match self.tier {
+                Tier::Es2 => {
+                    let counter = counter.max(1 << 8).checked_next_power_of_two().unwrap_or(u32::MAX);
+                    LoopBounds { trips: Word::Const(trips.max(MIN_ES2_TRIPS).next_power_of_two()), counter }
+                }
+                _ => LoopBounds { trips: self.count(trips as usize, 0), counter: u32::MAX },
+            })
+            .collect();
+        Step {
+            code: CodeRef(study.code.clone()),
+            dims: Dims::default(),
+            args: Vec::with_capacity(study.code.signature.params.len()),
+            literals,
+            loops,
+            border: BorderRule::Unchecked,
+            edge_width: Word::Const(0),
+            is_aligned: false,
+        }
+    }
+
+    fn array(&mut self, reader: &Job, array: &Array, reads: &Reads, is_aligned: bool) -> Result<Arg> {
+        let (is_positional, is_gathered) =
+            (reads.in_place || reads.as_neighbour, reads.as_neighbour || reads.by_index);
+        if !is_positional && !is_gathered {
+            return Ok(Arg::Value([Word::Const(0); 4]));
+        }
+        let is_broadcast = is_positional && array.len() != reader.shape.count();
+        let stretched =
+            (array.shape.iter().enumerate()).map(|(axis, &length)| u8::from(length == 1) << axis).sum();
+        let fill =
+            reader.border.filter(|_| is_gathered).map(|border| border.fill(array.element())).transpose()?;
+        let fill = fill
+            .flatten()
+            .map_or([Word::Const(0); 4], |fill| fill.map(|bits| Word::Uniform(self.push(bits))));
+
+        let pending = array.pending().filter(|job| reader.fuses(array, job, reads, is_aligned));
+        let known =
+            self.origins.iter().rfind(|known| known.0 == Rc::as_ptr(&array.node)).map(|known| known.1);
+        let origin = match (known, pending) {
+            (Some(origin @ Origin::Input(_)), _) | (Some(origin), Some(_)) => origin,
+            (_, Some(job)) => {
+                let is_aligned = is_aligned && !is_gathered && job.shape == reader.shape;
+                self.plan.fused.push(array.node.clone());
+                Origin::Step(self.job(&job, array.pitch(), is_aligned)?)
+            }
+            (_, None) => self.input(array)?,
+        };
+        if known != Some(origin) {
+            self.origins.push((Rc::as_ptr(&array.node), origin));
+        }
+        let dims = self.dims(&array.shape, array.pitch());
+        Ok(Arg::Array(ArrayArg { origin, dims, stretched: is_broadcast.then_some(stretched), fill }))
+    }
+
+    fn input(&mut self, array: &Array) -> Result<Origin> {
+        let texture = array.texture()?.expect("an empty array is never read");
+        let sides = [texture.extent.width, texture.extent.height];
+        let [bounds, _] = sides.map(|side| match self.tier {
+            Tier::Es2 => self.push((1.0 / side as f32).to_bits()),
+            _ => self.push(side as u32 - 1),
+        });
+        let covers_target = [sides[0] >= self.target.width, sides[1] >= self.target.height];
+        let pitch = self.size(array.pitch(), false);
+        self.plan.pass.inputs.push(Input {
+            packing: array.node.layout.packing,
+            pitch,
+            bounds,
+            covers_target,
+        });
+        self.plan.textures.push(texture);
+        Ok(Origin::Input(self.plan.textures.len() - 1))
+    }
+}

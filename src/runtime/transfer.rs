@@ -1,0 +1,120 @@
+//! Moving an array's elements between the host and its texture.
+
+use std::rc::Rc;
+
+use super::array::Contents;
+use super::{Array, Device};
+use crate::element::ElementType;
+use crate::error::Result;
+use crate::layout::{Layout, Rect};
+use crate::shape::Shape;
+
+/// The most bytes that are repacked at a time; few enough to stay in the CPU's cache.
+const STRIP_BYTES: usize = 1 << 18;
+
+/// Some texture rows, and the bytes of the array that they hold.
+struct Strip {
+    rect: Rect,
+    bytes: std::ops::Range<usize>,
+    /// The bytes in each row of `rect`, if that is more than the array's.
+    padded_row: Option<usize>,
+}
+
+/// Covers an array with strips. Rows that need no padding go in one, straight from the user's slice.
+fn strips(layout: &Layout) -> impl Iterator<Item = Strip> {
+    let (extent, pitch_bytes, len_bytes) = (layout.extent(), layout.pitch_bytes(), layout.bytes());
+    let (full_rows, texel_bytes) = (layout.len / layout.pitch, extent.format.texel_bytes());
+    let height =
+        if pitch_bytes == extent.row_bytes() { full_rows } else { STRIP_BYTES / extent.row_bytes() }.max(1);
+    let strip = move |y: usize, height: usize, row_bytes: usize| Strip {
+        rect: Rect { x: 0, y, width: row_bytes.div_ceil(texel_bytes), height },
+        bytes: y * pitch_bytes..y * pitch_bytes + height * row_bytes,
+        padded_row: Some(row_bytes.next_multiple_of(texel_bytes)).filter(|&padded| padded != row_bytes),
+    };
+    let tail = len_bytes - full_rows * pitch_bytes;
+    (0..full_rows)
+        .step_by(height)
+        .map(move |y| strip(y, height.min(full_rows - y), pitch_bytes))
+        .chain((tail > 0).then(|| strip(full_rows, 1, tail)))
+}
+
+/// A buffer of `bytes`, aligned for any channel type.
+fn staging(buffer: &mut Vec<u32>, bytes: usize) -> &mut [u8] {
+    buffer.resize(bytes / 4, 0);
+    bytemuck::cast_slice_mut(buffer)
+}
+
+impl Array {
+    /// `bytes` holds exactly the shape's elements.
+    pub fn upload(device: &Rc<Device>, element: ElementType, shape: Shape, bytes: &[u8]) -> Result<Self> {
+        Self::upload_as(device, shape, device.storage.layout(element, &shape)?, bytes)
+    }
+
+    pub(super) fn upload_as(device: &Rc<Device>, shape: Shape, layout: Layout, bytes: &[u8]) -> Result<Self> {
+        if layout.len == 0 {
+            return Ok(Self::new(device, shape, layout, Contents::Empty));
+        }
+        let array =
+            Self::new(device, shape, layout, Contents::Stored(Rc::new(device.allocate(layout.extent())?)));
+        array.overwrite(bytes)?;
+        Ok(array)
+    }
+
+    /// Gives this handle new elements. Other handles, and work already asked for, keep the old.
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        if Rc::strong_count(&self.node) == 1 && self.pending().is_none() {
+            return self.overwrite(bytes);
+        }
+        *self = Self::upload(self.device(), self.element(), self.shape, bytes)?;
+        Ok(())
+    }
+
+    fn overwrite(&self, bytes: &[u8]) -> Result<()> {
+        let Some(texture) = self.texture()? else { return Ok(()) };
+        let (gl, mut buffer) = (self.device().gl.current()?, Vec::new());
+        for Strip { rect, bytes: range, padded_row } in strips(&self.node.layout) {
+            let mut texels = &bytes[range];
+            if let Some(padded_row) = padded_row {
+                let padded = staging(&mut buffer, padded_row * rect.height);
+                for (to, from) in padded.chunks_mut(padded_row).zip(texels.chunks(texels.len() / rect.height))
+                {
+                    to[..from.len()].copy_from_slice(from);
+                }
+                texels = padded;
+            }
+            gl.write_texels(&texture, rect, texels);
+        }
+        self.device().count(|stats| stats.bytes_uploaded += bytes.len() as u64);
+        gl.check("uploading")
+    }
+
+    /// `bytes` has room for exactly the array's elements.
+    pub fn read(&self, bytes: &mut [u8]) -> Result<()> {
+        let Some(texture) = self.texture()? else { return Ok(()) };
+        let (gl, mut buffer) = (self.device().gl.current()?, Vec::new());
+        for Strip { rect, bytes: range, padded_row } in strips(&self.node.layout) {
+            let texels = &mut bytes[range];
+            let Some(padded_row) = padded_row else {
+                gl.read_texels(&texture, rect, texels)?;
+                continue;
+            };
+            let padded = staging(&mut buffer, padded_row * rect.height);
+            gl.read_texels(&texture, rect, padded)?;
+            for (to, from) in texels.chunks_mut(texels.len() / rect.height).zip(padded.chunks(padded_row)) {
+                to.copy_from_slice(&from[..to.len()]);
+            }
+        }
+        self.device().count(|stats| {
+            stats.read_backs += 1;
+            stats.bytes_read += bytes.len() as u64;
+        });
+        gl.check("reading back")
+    }
+
+    /// Reads the array's bytes as one value of their size.
+    pub fn read_value<T: bytemuck::Pod>(&self) -> Result<T> {
+        let mut value = T::zeroed();
+        self.read(bytemuck::bytes_of_mut(&mut value))?;
+        Ok(value)
+    }
+}
