@@ -5,7 +5,6 @@ use std::str::FromStr;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::gl::egl::Interposer;
 use crate::info::DeviceInfo;
 use crate::runtime::Settings;
 use crate::runtime::discover::{self, Choice};
@@ -30,7 +29,6 @@ pub struct ContextBuilder {
     device: Option<usize>,
     requires_hardware: bool,
     egl_library: Option<PathBuf>,
-    pub(crate) interposer: Option<Interposer>,
 }
 
 impl Context {
@@ -102,11 +100,11 @@ impl ContextBuilder {
     /// [`Error::NoDevice`] if there is no driver or no such device, [`Error::Unsupported`] if the
     /// device lacks the tier, and [`Error::Argument`] for a malformed setting.
     pub fn build(self) -> Result<Context> {
-        let Self { mut settings, requires_hardware, interposer, .. } = self;
+        let Self { mut settings, requires_hardware, .. } = self;
         settings.tier = or_variable(settings.tier, "GLARRAY_TIER", "es2, es3 or es31")?;
         let index = or_variable(self.device, "GLARRAY_DEVICE", "a device's number")?;
         let library = self.egl_library.or_else(library_from_environment);
-        let choice = Choice { library: library.as_deref(), index, requires_hardware, interposer };
+        let choice = Choice { library: library.as_deref(), index, requires_hardware };
         Ok(Context { device: discover::choose(choice, settings)? })
     }
 }

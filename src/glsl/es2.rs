@@ -9,9 +9,6 @@ use crate::ir::{Graph, Kind, Range, Val};
 use crate::lower::Lowered;
 use crate::scalar::{Op, Scalar};
 
-/// The integers that a float holds exactly.
-const NARROW: Range = Range::new(-(1 << 24), 1 << 24);
-
 struct Es2;
 
 pub(super) fn print(lowered: &Lowered) -> Shader {
@@ -36,7 +33,7 @@ pub(super) fn print(lowered: &Lowered) -> Shader {
 }
 
 fn is_wide(graph: &Graph, val: Val) -> bool {
-    graph.ty(val).is_integer() && !graph.range(val).within(NARROW)
+    graph.ty(val).is_integer() && !graph.range(val).within(Range::OF_FLOAT)
 }
 
 fn wide_literal(bits: u32) -> String {

@@ -190,11 +190,8 @@ impl<'a> Printer<'a> {
             _ => {
                 self.name_uniforms(dialect, self.graph.operands(val));
                 let expression = dialect.expression(self, val);
-                match expression.chars().all(|c| c.is_ascii_alphanumeric() || c == '.') {
-                    // A copy of a carried variable must not be an alias, as the variable changes.
-                    true if self.graph.node(val).scope.is_none() => expression,
-                    _ => self.variable(dialect, val, &expression, depth),
-                }
+                let is_name = expression.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+                if is_name { expression } else { self.variable(dialect, val, &expression, depth) }
             }
         };
     }

@@ -97,7 +97,11 @@ impl Graph {
         if range.lo == range.hi {
             return self.constant(ty, range.lo as u32);
         }
-        let scope = self.scope_of(&operands);
+        self.intern_apply(op, operands, range)
+    }
+
+    fn intern_apply(&mut self, op: Op, operands: [Val; 3], range: Range) -> Val {
+        let (ty, scope) = (op.result(|k| self.ty(operands[k])), self.scope_of(&operands));
         self.intern(Node { kind: Kind::Apply(op, operands), ty, range, scope })
     }
 
@@ -142,6 +146,13 @@ impl Graph {
             let inverse = self.not(condition);
             let (yes, no) = (self.and(condition, yes), self.and(inverse, no));
             return Some(self.or(yes, no));
+        }
+        // Drivers rewrite `a < b ? a : b` as their own `min`, which mishandles NaN.
+        let compared = self.applies(condition, Op::Less).or(self.applies(condition, Op::LessEqual));
+        if self.ty(yes) == Scalar::Float && compared.is_some_and(|[a, b, _]| [a, b] == [yes, no] || [b, a] == [yes, no]) {
+            let hide = |graph: &mut Self, val: Val| graph.intern_apply(Op::Opaque, [val; 3], Range::full(Scalar::Float));
+            let arms = if self.bits(yes).is_some() { [yes, hide(self, no)] } else { [hide(self, yes), no] };
+            return Some(self.select(condition, arms[0], arms[1]));
         }
         // Choosing between stored floats before decoding keeps their bits and decodes once.
         let ([yes, ..], [no, ..]) = (self.applies(yes, Op::FromBits)?, self.applies(no, Op::FromBits)?);

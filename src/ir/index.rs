@@ -107,27 +107,33 @@ impl Graph {
         {
             return Some((outer, inner));
         }
-        let sum = self.sum(index);
-        // Sums hold modulo 2^32, so only one that cannot wrap may be divided term by term.
-        if !is_address && !self.span(&sum).within(Range::full(Scalar::Int)) {
-            return None;
-        }
-        let most = self.range(index).hi.max(0);
-        if let Some(by) = self.value(size)
-            && let Some((quotient, remainder)) = sum.divided(by)
-        {
-            let quotient = self.total(&quotient);
-            return Some((self.assume(quotient, Range::new(0, most / by)), self.int(remainder)));
+        if let Some(by) = self.value(size) {
+            let (quotient, remainder) = self.divide_sum(index, by, is_address)?;
+            return Some((quotient, self.int(remainder)));
         }
         // Whole texels divide by a whole number of texels, and the lanes share the division.
         self.sizes.get(&size).filter(|facts| facts.remainder == Some(0))?;
-        let (texel, lane) = sum.divided(LANES)?;
-        let texel = self.total(&texel);
-        let texel = self.assume(texel, Range::new(0, most / LANES));
+        let (texel, lane) = self.divide_sum(index, LANES, is_address)?;
         let texels = self.whole_texels(size);
         let (outer, inner) = self.split_slowly(texel, texels);
         let inner = self.with_int(Op::Mul, inner, LANES);
         Some((outer, self.with_int(Op::Add, inner, lane)))
+    }
+
+    /// The quotient and remainder by a constant, if the remainder is a constant too.
+    fn divide_sum(&mut self, index: Val, by: i64, is_address: bool) -> Option<(Val, i64)> {
+        let sum = self.sum(index);
+        let (quotient, remainder) = sum.divided(by)?;
+        // Sums hold modulo 2^32. One that may wrap keeps only its low bits, and is divided whole.
+        let quotient = if is_address || self.span(&sum).within(Range::full(Scalar::Int)) {
+            self.total(&quotient)
+        } else if (by as u64).is_power_of_two() {
+            let multiple = self.total(&Sum { constant: sum.constant - remainder, ..sum });
+            self.with_int(Op::Shr, multiple, by.ilog2().into())
+        } else {
+            return None;
+        };
+        Some((self.assume(quotient, Range::new(0, self.range(index).hi.max(0) / by)), remainder))
     }
 
     fn split_slowly(&mut self, index: Val, size: Val) -> (Val, Val) {

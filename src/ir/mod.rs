@@ -91,6 +91,10 @@ pub(crate) struct Graph {
     known: FxHashMap<Node, Val>,
     sizes: FxHashMap<Val, SizeFacts>,
     pub loops: Vec<Loop>,
+    /// Whether integers and bit casts will be emulated, which makes them far larger.
+    pub is_emulated: bool,
+    /// Roughly how many instructions all the nodes come to.
+    pub weight: usize,
     /// The innermost loop being built.
     pub open_loop: Option<LoopId>,
 }
@@ -134,10 +138,28 @@ impl Graph {
     }
 
     fn intern(&mut self, node: Node) -> Val {
-        *self.known.entry(node).or_insert_with(|| {
-            self.nodes.push(node);
-            Val(self.nodes.len() as u32 - 1)
-        })
+        if let Some(&val) = self.known.get(&node) {
+            return val;
+        }
+        let val = Val(self.nodes.len() as u32);
+        self.weight += self.weigh(&node);
+        self.nodes.push(node);
+        self.known.insert(node, val);
+        val
+    }
+
+    fn weigh(&self, node: &Node) -> usize {
+        let is_wide = |val: Val| self.is_emulated && self.ty(val).is_integer() && !self.range(val).within(Range::OF_FLOAT);
+        match node.kind {
+            Kind::Fetch { .. } => 16,
+            Kind::Apply(Op::Div | Op::Rem, [a, ..]) if is_wide(a) => 128,
+            Kind::Apply(Op::Div | Op::Rem, _) if node.ty.is_integer() => 16,
+            Kind::Apply(Op::FloatBits | Op::FromBits, _) if self.is_emulated => 40,
+            Kind::Apply(Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr, [a, ..]) if is_wide(a) => 40,
+            Kind::Apply(_, [a, ..]) if is_wide(a) => 6,
+            Kind::Apply(..) => 1,
+            _ => 0,
+        }
     }
 
     fn scope_of(&self, operands: &[Val]) -> Option<LoopId> {

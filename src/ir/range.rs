@@ -10,6 +10,9 @@ pub(crate) struct Range {
 }
 
 impl Range {
+    /// The integers that a float holds exactly.
+    pub const OF_FLOAT: Self = Self::new(-(1 << 24), 1 << 24);
+
     pub const fn new(lo: i64, hi: i64) -> Self {
         Self { lo, hi }
     }

@@ -1,7 +1,7 @@
 //! Tracing loops. Short constant ones are unrolled, so that their offsets become constants.
 
 use super::lanes::Lanes;
-use super::trace::{Budget, Frame, Traced, Tracer};
+use super::trace::{Frame, Traced, Tracer};
 use crate::ir::{Graph, Range, Val};
 use crate::lang::For;
 use crate::scalar::{Op, Scalar};
@@ -9,11 +9,14 @@ use crate::scalar::{Op, Scalar};
 /// The most trips that one element's loops may make in all.
 pub(super) const MAX_TRIPS: i64 = 1 << 24;
 
-const MAX_UNROLLED_TRIPS: i64 = 64;
+/// The most trips that are unrolled, and the same for a loop that could have stopped early.
+const MAX_UNROLLED_TRIPS: [i64; 2] = [64, 4];
 /// What one unrolled loop may add. Larger shaders cost more to compile than they save.
-const UNROLL_BUDGET: Budget = Budget { statements: 1 << 16, nodes: 1 << 12 };
+const UNROLL_WEIGHT: usize = 3000;
+/// Code that folds away adds no weight, but still takes time to trace.
+const UNROLL_STATEMENTS: usize = 1 << 16;
 /// Nothing is unrolled into a graph larger than this.
-const MAX_UNROLLED_GRAPH: usize = 1 << 15;
+const MAX_UNROLLED_GRAPH: usize = 30_000;
 
 /// What the values in a loop's head show about it.
 pub(super) struct LoopHead {
@@ -62,21 +65,21 @@ impl Tracer<'_> {
     }
 
     fn try_unrolling(&mut self, code: &For, trips: i64, frame: &mut Frame) -> Traced<bool> {
-        let is_too_large = trips > MAX_UNROLLED_TRIPS || self.g.len() > MAX_UNROLLED_GRAPH;
+        let is_too_large = trips > MAX_UNROLLED_TRIPS[usize::from(code.can_leave)] || self.g.weight > MAX_UNROLLED_GRAPH;
         if trips > 1 && (is_too_large || self.rolled.contains(&code.site)) {
             return Ok(false);
         }
         let before = frame.clone();
         let mut counter = frame.registers[code.start].value;
         let step = frame.registers[code.step].value;
-        let (statements_before, nodes_before) = (self.statements_run, self.g.len());
+        let (statements_before, weight_before) = (self.statements_run, self.g.weight);
         let trips = trips as usize;
         for done in 1..=trips {
             self.trip(code, counter, frame)?;
             counter = counter.zip(step, |counter, step| self.g.apply(code.step_op, &[counter, step]));
             let will_exceed = |spent: usize, budget: usize| done < trips && spent * trips > budget * done;
-            if will_exceed(self.statements_run - statements_before, UNROLL_BUDGET.statements)
-                || will_exceed(self.g.len() - nodes_before, UNROLL_BUDGET.nodes)
+            if will_exceed(self.statements_run - statements_before, UNROLL_STATEMENTS)
+                || will_exceed(self.g.weight - weight_before, UNROLL_WEIGHT)
             {
                 *frame = before;
                 self.rolled.push(code.site);

@@ -45,6 +45,7 @@ struct Lowering<'a> {
 
 pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
     let mut graph = Graph::default();
+    graph.is_emulated = tier == Tier::Es2;
     let g = &mut graph;
     let sizes = (pass.sizes.iter())
         .map(|size| {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Device, Settings};
 use crate::error::{Error, Result};
 use crate::gl::Gl;
-use crate::gl::egl::{self, INSTALL_HINT, Interposer};
+use crate::gl::egl::{self, INSTALL_HINT};
 use crate::info::DeviceInfo;
 
 /// Which device a context is to use.
@@ -15,14 +15,13 @@ pub(crate) struct Choice<'a> {
     pub library: Option<&'a Path>,
     pub index: Option<usize>,
     pub requires_hardware: bool,
-    pub interposer: Option<Interposer>,
 }
 
 /// A context on each device, hardware first. Looking ends at the first that `is_enough` accepts.
 fn open_all(choice: Choice, settings: Settings, is_enough: impl Fn(&Gl) -> bool) -> Result<Vec<Gl>> {
     let (mut found, mut failures): (Vec<Gl>, Vec<String>) = Default::default();
     for candidate in egl::candidates(choice.library)? {
-        match candidate.open(settings.tier, choice.interposer) {
+        match candidate.open(settings.tier) {
             Ok(gl) if is_enough(&gl) => return Ok(vec![gl]),
             Ok(gl)
                 if candidate.is_distinct()

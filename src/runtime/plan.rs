@@ -88,7 +88,7 @@ impl Planner {
     /// What a shader may assume as the most of a value. Only `Es2` gains from a close bound.
     fn bound(&self, value: usize) -> u32 {
         let any = i32::MAX as u32;
-        if self.tier == Tier::Es2 { value.max(16).next_power_of_two().min(any as usize) as u32 } else { any }
+        if self.tier == Tier::Es2 { value.max(256).next_power_of_two().min(any as usize) as u32 } else { any }
     }
 
     fn count(&mut self, value: usize, least: u8) -> Word {

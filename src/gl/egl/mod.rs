@@ -20,9 +20,6 @@ const PLATFORM_ANGLE: u32 = 0x3202;
 const ANGLE_HEADLESS: [i32; 4] = [0x3203, 0x3450, 0x348F, PLATFORM_SURFACELESS as i32];
 const ANGLE_SWIFTSHADER: [i32; 2] = [0x3209, 0x3487];
 
-/// Wraps a driver's function loader. Tests use this to stand in for faulty drivers.
-pub(crate) type Interposer = fn(&str, *const c_void) -> *const c_void;
-
 /// A place where a device may be.
 pub(crate) struct Candidate {
     library: &'static Library,
@@ -38,7 +35,7 @@ impl Candidate {
     }
 
     /// Makes a context, of exactly `tier`'s version where the driver allows that.
-    pub fn open(&self, tier: Option<Tier>, interposer: Option<Interposer>) -> Result<Gl> {
+    pub fn open(&self, tier: Option<Tier>) -> Result<Gl> {
         let library = self.library;
         let display = match &self.platform {
             Some((platform, native, attributes)) => library.platform_display(*platform, *native, attributes),
@@ -48,10 +45,7 @@ impl Candidate {
         let display = display.ok_or_else(|| Error::NoDevice("no display".into()))?;
         let context = context::Headless::new(library, display, tier)?;
         let has_all_addresses = context.has_all_addresses;
-        let loader: Loader = &mut |name| {
-            let address = library.gl_function(name, has_all_addresses);
-            interposer.map_or(address, |interpose| interpose(name, address))
-        };
+        let loader: Loader = &mut |name| library.gl_function(name, has_all_addresses);
         // SAFETY: the functions come from the library that made the context.
         unsafe { Gl::new(Box::new(context), loader) }
     }

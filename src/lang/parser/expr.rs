@@ -1,7 +1,7 @@
 //! The grammar of expressions.
 
 use super::{Parsed, Parser, is_reserved};
-use crate::lang::ast::{Expr, ExprKind};
+use crate::lang::ast::{Expr, ExprKind, Number};
 use crate::lang::lexer::Token;
 use crate::scalar::Type;
 
@@ -59,6 +59,16 @@ impl<'a> Parser<'a> {
             return self.postfix();
         };
         let operator = self.advance();
+        // A decimal too large for an `int` is a `uint`, which must not wrap round unasked.
+        if let ("-", Token::Number(Number::Uint(size))) = (symbol, self.peek(0))
+            && !self.current().text.ends_with(['u', 'U'])
+        {
+            let span = operator.span.to(self.advance().span);
+            return match size {
+                0x8000_0000 => Ok(Expr { kind: ExprKind::Number(Number::Int(size)), span }),
+                _ => Err(span.fault("this number does not fit an `int`", "add `.0` to make it a float")),
+            };
+        }
         let target = Box::new(self.nested(Self::unary)?);
         let kind = match symbol {
             "++" | "--" => ExprKind::Step { operator, target, is_postfix: false },

@@ -1,0 +1,49 @@
+//! Collects the crate's log records.
+//!
+//! If `GLARRAY_TEST_SHADERS` names a folder, each generated GLSL ES 1.00 shader is saved there for
+//! `scripts/test` to validate.
+
+use std::cell::RefCell;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+
+use log::{Level, LevelFilter, Log, Metadata, Record};
+
+thread_local! {
+    static WARNINGS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+struct Collector;
+
+impl Log for Collector {
+    fn enabled(&self, _: &Metadata) -> bool {
+        true
+    }
+
+    fn log(&self, record: &Record) {
+        let text = record.args().to_string();
+        if record.level() <= Level::Warn {
+            WARNINGS.with_borrow_mut(|warnings| warnings.push(text));
+        } else if let Some(folder) = std::env::var_os("GLARRAY_TEST_SHADERS")
+            && let Some(source) = text.strip_prefix("compiling:\n")
+            && source.contains("#define ONE")
+        {
+            let mut hasher = DefaultHasher::new();
+            source.hash(&mut hasher);
+            std::fs::write(Path::new(&folder).join(format!("{:016x}.frag", hasher.finish())), source)
+                .unwrap();
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+pub fn start() {
+    log::set_logger(&Collector).unwrap();
+    log::set_max_level(LevelFilter::Trace);
+}
+
+/// The warnings on this thread since the last call.
+pub fn take_warnings() -> Vec<String> {
+    WARNINGS.take()
+}
