@@ -1,10 +1,8 @@
 // A float's IEEE 754 bits, as a wide integer, and back. Only comparisons and multiplications by
-// powers of two are used, because `log2` and `exp2` may be inexact. `ONE` is a uniform, so the
-// driver cannot simplify through it.
+// powers of two are used, because `log2` and `exp2` may be inexact.
 
 bool is_nan(float x) {
-    float once = x * ONE;
-    return once != once * ONE;
+    return seal(x) != x;
 }
 
 float round_even(float x) {

@@ -6,7 +6,6 @@ precision highp sampler2D;
 precision mediump float;
 precision mediump sampler2D;
 #endif
-invariant gl_FragColor;
 #define ONE u[0].x
 #define INFINITY u[0].y
 #define NAN u[0].z

@@ -1,12 +1,24 @@
 // Exact 32-bit integers from 24-bit floats. A wide integer is `vec2(low, high)`, each half a whole
 // number from 0 to 65535. Every intermediate here is whole and below 2^24, or scaled from such a
 // number by a power of two, so nothing is rounded.
+//
+// Drivers reorder sums, so a difference of large terms is sealed before anything is added to it.
+
+// The number itself, hidden from the driver's algebra: `ONE` is a uniform. Multiplying by it would
+// not do, because drivers take a common factor out of a sum.
+float seal(float x) {
+    return ONE > 0.5 ? x : ONE;
+}
+
+vec2 seal_both(vec2 x) {
+    return vec2(seal(x.x), seal(x.y));
+}
 
 // Brings both halves back into range, modulo 2^32.
 vec2 carry(vec2 a) {
     float over = floor(a.x * 1.52587890625e-5);
     float high = a.y + over;
-    return vec2(a.x - over * 65536.0, high - floor(high * 1.52587890625e-5) * 65536.0);
+    return seal_both(vec2(a.x - over * 65536.0, high - floor(high * 1.52587890625e-5) * 65536.0));
 }
 
 // For a whole number of either sign.
@@ -16,7 +28,7 @@ vec2 widen(float whole) {
 
 // Rounds once, if the number does not fit a float.
 float to_float_unsigned(vec2 a) {
-    return a.y * 65536.0 + a.x;
+    return seal(seal(a.y) * 65536.0 + seal(a.x));
 }
 
 float signed_high(vec2 a) {
@@ -24,12 +36,11 @@ float signed_high(vec2 a) {
 }
 
 float to_float_signed(vec2 a) {
-    return signed_high(a) * 65536.0 + a.x;
+    return to_float_unsigned(vec2(a.x, signed_high(a)));
 }
 
-// The difference may be rounded, but never across zero.
 bool less_unsigned(vec2 a, vec2 b) {
-    return to_float_unsigned(a - b) < 0.0;
+    return a.y == b.y ? a.x < b.x : a.y < b.y;
 }
 
 bool less_signed(vec2 a, vec2 b) {
@@ -45,9 +56,9 @@ vec2 multiply(vec2 a, vec2 b) {
     float second = a_even.x * b_odd.x + a_odd.x * b_even.x;
     float third = a_even.x * b_even.y + a_odd.x * b_odd.x + a_even.y * b_even.x;
     float fourth = a_even.x * b_odd.y + a_odd.x * b_even.y + a_even.y * b_odd.x + a_odd.y * b_even.x;
-    float over = floor(second * 0.00390625);
-    float top = fourth - floor(fourth * 0.00390625) * 256.0;
-    return carry(vec2(a_even.x * b_even.x + (second - over * 256.0) * 256.0, third + over + top * 256.0));
+    vec2 over = floor(vec2(second, fourth) * 0.00390625);
+    vec2 kept = seal_both(vec2(second, fourth) - over * 256.0);
+    return carry(vec2(a_even.x * b_even.x, third + over.x) + kept * 256.0);
 }
 
 // The quotient and remainder of `a >= 0` by `b >= 1`. The reciprocal is made too small on purpose:
@@ -55,7 +66,7 @@ vec2 multiply(vec2 a, vec2 b) {
 vec2 divide_narrow(float a, float b) {
     float reciprocal = 0.99999 / b;
     float first = floor(a * reciprocal);
-    float rest = a - first * b;
+    float rest = seal(a - first * b);
     float second = floor(rest * reciprocal);
     rest -= second * b;
     return rest >= b ? vec2(first + second + 1.0, rest - b) : vec2(first + second, rest);
@@ -86,7 +97,7 @@ vec2 shift_left(vec2 a, float count) {
     bool is_long = count >= 16.0;
     vec2 scaled = a * powers_of_two(is_long ? count - 16.0 : count).x;
     vec2 over = floor(scaled * 1.52587890625e-5);
-    vec2 kept = scaled - over * 65536.0;
+    vec2 kept = seal_both(scaled - over * 65536.0);
     return is_long ? vec2(0.0, kept.x) : vec2(kept.x, kept.y + over.x);
 }
 
@@ -95,8 +106,7 @@ vec2 shift_right(vec2 a, float count, float fill) {
     bool is_long = count >= 16.0;
     vec3 halves = is_long ? vec3(a.y, fill, fill) : vec3(a, fill);
     vec3 scaled = halves * powers_of_two(is_long ? count - 16.0 : count).y;
-    vec3 kept = floor(scaled);
-    return kept.xy + (scaled.yz - kept.yz) * 65536.0;
+    return floor(scaled.xy) + fract(scaled.yz) * 65536.0;
 }
 
 vec2 shift_right_unsigned(vec2 a, float count) {

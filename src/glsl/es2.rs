@@ -3,18 +3,22 @@
 //! An integer whose range fits a float's 24 bits is held as that float. Any other is wide: a
 //! `vec2` of its low and high 16 bits, worked on by the functions in `shaders/es2/`.
 
+use super::sealing::sealed_values;
 use super::{Dialect, Printer, Shader, Slot, UNIFORMS};
 use super::{channel, common_operation, float_literal, library, sampler_name, unorm_texel};
 use crate::ir::{Graph, Kind, Range, Val};
 use crate::lower::Lowered;
 use crate::scalar::{Op, Scalar};
 
-struct Es2;
+struct Es2 {
+    /// Whether each value is hidden from the driver's algebra; see [`sealed_values`].
+    is_sealed: Vec<bool>,
+}
 
 pub(super) fn print(lowered: &Lowered) -> Shader {
     // The library calls these `ONE`, `INFINITY` and `NAN`.
     let reserved = [1.0, f32::INFINITY, f32::NAN].map(|value| Slot::Hidden(value.to_bits()));
-    let printer = Printer::run(lowered, &Es2, &reserved);
+    let printer = Printer::run(lowered, &Es2 { is_sealed: sealed_values(lowered) }, &reserved);
     let channels = lowered.texels[0].1.map(|val| printer.name(val)).join(", ");
     // `gl_FragCoord` is mediump, and so is arithmetic on it, until it is copied whole.
     let main = format!(
@@ -32,7 +36,7 @@ pub(super) fn print(lowered: &Lowered) -> Shader {
     Shader { source, slots: printer.slots, units: printer.units }
 }
 
-fn is_wide(graph: &Graph, val: Val) -> bool {
+pub(super) fn is_wide(graph: &Graph, val: Val) -> bool {
     graph.ty(val).is_integer() && !graph.range(val).within(Range::OF_FLOAT)
 }
 
@@ -103,7 +107,10 @@ impl Dialect for Es2 {
                 )
             }
             Kind::Channel(texel, index) => format!("{}.{}", printer.name(texel), channel(index)),
-            Kind::Apply(op, operands) => operation(printer, val, op, operands),
+            Kind::Apply(op, operands) => match operation(printer, val, op, operands) {
+                expression if self.is_sealed[val.index()] => format!("seal({expression})"),
+                expression => expression,
+            },
             other => unreachable!("{other:?} has no expression"),
         }
     }
@@ -160,7 +167,7 @@ fn narrow_operation(printer: &Printer, op: Op, operands: [Val; 3]) -> Option<Str
     Some(match op {
         Op::RoundEven => format!("round_even({a})"),
         Op::IsNan => format!("is_nan({a})"),
-        Op::Opaque => format!("{a} * ONE"),
+        Op::Opaque => format!("seal({a})"),
         Op::Convert(_) | Op::Whole => a.to_owned(),
         Op::Halves => format!("{a} + {b} * 65536.0"),
         Op::FromBits => return None,

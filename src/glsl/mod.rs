@@ -3,6 +3,7 @@
 mod es2;
 mod es3;
 mod library;
+mod sealing;
 
 use std::fmt::Write;
 

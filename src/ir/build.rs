@@ -149,8 +149,12 @@ impl Graph {
         }
         // Drivers rewrite `a < b ? a : b` as their own `min`, which mishandles NaN.
         let compared = self.applies(condition, Op::Less).or(self.applies(condition, Op::LessEqual));
-        if self.ty(yes) == Scalar::Float && compared.is_some_and(|[a, b, _]| [a, b] == [yes, no] || [b, a] == [yes, no]) {
-            let hide = |graph: &mut Self, val: Val| graph.intern_apply(Op::Opaque, [val; 3], Range::full(Scalar::Float));
+        if self.ty(yes) == Scalar::Float
+            && compared.is_some_and(|[a, b, _]| [a, b] == [yes, no] || [b, a] == [yes, no])
+        {
+            let hide = |graph: &mut Self, val: Val| {
+                graph.intern_apply(Op::Opaque, [val; 3], Range::full(Scalar::Float))
+            };
             let arms = if self.bits(yes).is_some() { [yes, hide(self, no)] } else { [hide(self, yes), no] };
             return Some(self.select(condition, arms[0], arms[1]));
         }

@@ -40,6 +40,7 @@ fn on_integers(op: Op, ty: Scalar, bits: [u32; 3]) -> Option<u32> {
     let [a, b, c] = bits.map(|bits| Range::of_constant(ty, bits).lo);
     let result = match op {
         Op::Convert(Scalar::Float) => return Some((a as f32).to_bits()),
+        Op::Convert(Scalar::Bool) => (a != 0).into(),
         Op::Convert(_) | Op::Assume | Op::FromBits => a,
         Op::Neg => -a,
         Op::Not if ty == Scalar::Bool => 1 - a,

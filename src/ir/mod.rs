@@ -149,13 +149,17 @@ impl Graph {
     }
 
     fn weigh(&self, node: &Node) -> usize {
-        let is_wide = |val: Val| self.is_emulated && self.ty(val).is_integer() && !self.range(val).within(Range::OF_FLOAT);
+        let is_wide = |val: Val| {
+            self.is_emulated && self.ty(val).is_integer() && !self.range(val).within(Range::OF_FLOAT)
+        };
         match node.kind {
             Kind::Fetch { .. } => 16,
             Kind::Apply(Op::Div | Op::Rem, [a, ..]) if is_wide(a) => 128,
             Kind::Apply(Op::Div | Op::Rem, _) if node.ty.is_integer() => 16,
             Kind::Apply(Op::FloatBits | Op::FromBits, _) if self.is_emulated => 40,
-            Kind::Apply(Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr, [a, ..]) if is_wide(a) => 40,
+            Kind::Apply(Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr, [a, ..]) if is_wide(a) => {
+                40
+            }
             Kind::Apply(_, [a, ..]) if is_wide(a) => 6,
             Kind::Apply(..) => 1,
             _ => 0,

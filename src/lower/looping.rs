@@ -65,7 +65,8 @@ impl Tracer<'_> {
     }
 
     fn try_unrolling(&mut self, code: &For, trips: i64, frame: &mut Frame) -> Traced<bool> {
-        let is_too_large = trips > MAX_UNROLLED_TRIPS[usize::from(code.can_leave)] || self.g.weight > MAX_UNROLLED_GRAPH;
+        let is_too_large =
+            trips > MAX_UNROLLED_TRIPS[usize::from(code.can_leave)] || self.g.weight > MAX_UNROLLED_GRAPH;
         if trips > 1 && (is_too_large || self.rolled.contains(&code.site)) {
             return Ok(false);
         }

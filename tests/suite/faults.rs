@@ -32,7 +32,10 @@ fn a_device_without_highp_refuses_what_it_cannot_do_exactly() {
     assert_fails(ctx.reduce_sum(&floats), &["24-bit"]);
     assert_fails(ctx.map(&array, "x*x/255"), &["24-bit", "2048"]);
     assert_fails(ctx.map(&array, "x*0.7"), &["24-bit", "floats"]);
-    assert_fails(ctx.map(&ctx.upload_shaped(&vec![0u8; 9_000_000], &[3000, 3000]).unwrap(), "x + 1"), &["24-bit"]);
+    assert_fails(
+        ctx.map(&ctx.upload_shaped(&vec![0u8; 9_000_000], &[3000, 3000]).unwrap(), "x + 1"),
+        &["24-bit"],
+    );
 }
 
 fn is_f16c() -> bool {

@@ -9,7 +9,9 @@ impl<'a> Checker<'a> {
     pub(super) fn unary(&mut self, operator: Word, operand: &'a Expr<'a>, span: Span) -> Checked<Operand> {
         let operand = self.expr(operand)?;
         let op = match (operator.text, operand.scalar, operand.literal) {
-            ("-", _, Some(Number::Int(bits))) => return Ok(self.number(Number::Int(bits.wrapping_neg()), span)),
+            ("-", _, Some(Number::Int(bits))) => {
+                return Ok(self.number(Number::Int(bits.wrapping_neg()), span));
+            }
             ("-", _, Some(Number::Float(value))) => return Ok(self.number(Number::Float(-value), span)),
             ("!", Scalar::Bool, _) | ("~", Scalar::Int | Scalar::Uint, _) => Op::Not,
             ("!" | "~", ..) | (_, Scalar::Bool, _) => return Err(unsuited(operator, operand.ty())),

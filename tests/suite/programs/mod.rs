@@ -37,10 +37,22 @@ fn random_programs_agree_with_the_cpu_on_every_tier() {
                 .arg("x", ctx.upload(&floats)?)
                 .run()?;
             for (i, found) in found.to_vec()?.into_iter().enumerate() {
-                let ints = [("i", i as i32), ("k", scalar), ("bound", bound), ("n", ints[i]), ("byte", bytes[i].into()), ("short", shorts[i].into())];
+                let ints = [
+                    ("i", i as i32),
+                    ("k", scalar),
+                    ("bound", bound),
+                    ("n", ints[i]),
+                    ("byte", bytes[i].into()),
+                    ("short", shorts[i].into()),
+                ];
                 let others = [("w", Value::Uint(uints[i])), ("x", Value::Float(floats[i]))];
-                let arguments: Vec<_> = ints.map(|(name, value)| (name, Value::Int(value))).into_iter().chain(others).collect();
-                assert_eq!(found, evaluate::run(&program, arguments.iter().copied()), "seed {seed}, {arguments:?}:\n{source}");
+                let arguments: Vec<_> =
+                    ints.map(|(name, value)| (name, Value::Int(value))).into_iter().chain(others).collect();
+                assert_eq!(
+                    found,
+                    evaluate::run(&program, arguments.iter().copied()),
+                    "seed {seed}, {arguments:?}:\n{source}"
+                );
             }
         }
         Ok(())
