@@ -51,4 +51,3 @@ pub(super) fn sealed_values(lowered: &Lowered) -> Vec<bool> {
     }
     is_sealed
 }
-
