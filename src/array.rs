@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 
 use crate::element::Element;
 use crate::error::{Error, Result};
-use crate::runtime::Array;
+use crate::runtime::{Array, HostBytes};
 use crate::shape::Shape;
 
 /// A row-major array on the GPU, with up to six axes.
@@ -135,7 +135,7 @@ impl<T: Element> GpuArray<T> {
     /// [`Error::Shape`] if `data` has another length.
     pub fn write(&self, data: &[T]) -> Result<()> {
         self.shape.check_holds("write", data.len())?;
-        self.array.borrow_mut().write(bytemuck::cast_slice(data))
+        self.array.borrow_mut().write(HostBytes::Dense(bytemuck::cast_slice(data)))
     }
 }
 

@@ -38,6 +38,22 @@ impl Border {
         };
         Ok(Some(values.map(|value| stored_form(value, element.component))))
     }
+
+    /// The border of an array whose elements are `gain` times those of one that holds `element`.
+    pub(crate) fn scaled(self, element: ElementType, gain: f64) -> Result<Self> {
+        let value = |stored: u32| match element.component {
+            Component::F32 => f32::from_bits(stored).into(),
+            Component::F16 => f16::from_bits(stored as u16).to_f64(),
+            Component::U32 => stored.into(),
+            Component::Unorm8 => f64::from(stored) / 255.0,
+            _ => f64::from(stored as i32),
+        };
+        Ok(match self.fill(element)? {
+            Some(fill) if element.width > 1 => Self::Color(fill.map(|stored| (value(stored) * gain) as f32)),
+            Some(fill) => Self::Constant(value(fill[0]) * gain),
+            None => self,
+        })
+    }
 }
 
 fn stored_form(value: f64, component: Component) -> u32 {

@@ -89,6 +89,54 @@ impl Call {
         }
     }
 
+    /// Runs the call `steps` times, passing `start` as `name` and then each result in its place.
+    ///
+    /// Two textures take turns, so a step allocates, compiles and reads back nothing. The steps are
+    /// submitted now; the host waits only as much as keeps the driver's queue bounded.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let start = ctx.upload(&[1, 0, 0, 0])?;
+    /// let pascal = ctx.expr("u + u(-1)").border(glarray::Border::Constant(0.0)).iterate("u", &start, 3)?;
+    /// assert_eq!(pascal.to_vec()?, [1, 3, 3, 1]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run), even for no steps, and [`Error::Shape`] if the result's shape is not
+    /// that of `start`.
+    pub fn iterate<T: Element>(
+        mut self,
+        name: &str,
+        start: &GpuArray<T>,
+        steps: usize,
+    ) -> Result<GpuArray<T>> {
+        // What is the same in every step is computed once.
+        for (_, arg) in &self.args {
+            if let Argument::Array(array) = arg {
+                array.eval()?;
+            }
+        }
+        self.shape.get_or_insert(Shape::new(start.shape()));
+        let step = |state: GpuArray<T>| self.clone().arg(name, state).run::<T>();
+        let mut state = step(start.clone())?;
+        if state.shape() != start.shape() {
+            let problem =
+                format!("`{name}` has shape {:?}, but the result has {:?}", start.shape(), state.shape());
+            return Err(Error::shape("iterate", problem));
+        }
+        if steps == 0 {
+            return Ok(start.clone());
+        }
+        for _ in 1..steps {
+            state.eval()?;
+            state = step(state)?;
+        }
+        state.eval()?;
+        Ok(state)
+    }
+
     /// Runs a kernel that has named outputs. They share one pass where the device allows.
     ///
     /// # Errors

@@ -5,11 +5,9 @@ use std::rc::Rc;
 
 use crate::array::GpuArray;
 use crate::element::Element;
-#[cfg(doc)]
-use crate::error::Error;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::info::{DeviceInfo, Stats};
-use crate::runtime::{Array, Device};
+use crate::runtime::{Array, Device, HostBytes};
 use crate::shape::Shape;
 
 /// A GPU to compute on. Every operation is one of its methods.
@@ -79,7 +77,49 @@ impl Context {
     pub fn upload_shaped<T: Element>(&self, data: &[T], shape: &[usize]) -> Result<GpuArray<T>> {
         let shape = Shape::new(shape)?;
         shape.check_holds("upload_shaped", data.len())?;
-        Array::upload(&self.device, T::TYPE, shape, bytemuck::cast_slice(data)).map(GpuArray::new)
+        Array::upload(&self.device, T::TYPE, shape, HostBytes::Dense(bytemuck::cast_slice(data)))
+            .map(GpuArray::new)
+    }
+
+    /// As [`upload_shaped`](Self::upload_shaped), from rows that start `stride` elements apart, as
+    /// cameras deliver them. A row is everything after the first axis. The last needs no padding.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let frame = ctx.upload_strided(&[1u8, 2, 0, 0, 3, 4], &[2, 2], 4)?;
+    /// assert_eq!(frame.to_vec()?, [1, 2, 3, 4]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Shape`] if the stride is shorter than a row, or `data` ends before the last row does.
+    pub fn upload_strided<T: Element>(
+        &self,
+        data: &[T],
+        shape: &[usize],
+        stride: usize,
+    ) -> Result<GpuArray<T>> {
+        const OPERATION: &str = "upload_strided";
+        let shape = Shape::new(shape)?;
+        shape.check_axis(OPERATION, 0)?;
+        let row: usize = shape[1..].iter().product();
+        if stride < row {
+            return Err(Error::shape(
+                OPERATION,
+                format!("the stride is {stride}, but a row of shape {shape:?} has {row} elements"),
+            ));
+        }
+        let needed =
+            if shape.count() == 0 { 0 } else { (shape[0] - 1).saturating_mul(stride).saturating_add(row) };
+        if data.len() < needed {
+            let problem =
+                format!("shape {shape:?} with stride {stride} needs {needed} elements, not {}", data.len());
+            return Err(Error::shape(OPERATION, problem));
+        }
+        let [row, stride] = [row, stride].map(|elements| elements.saturating_mul(size_of::<T>()));
+        let bytes = HostBytes::Rows { bytes: bytemuck::cast_slice(data), row, stride };
+        Array::upload(&self.device, T::TYPE, shape, bytes).map(GpuArray::new)
     }
 
     /// The untyped form of an array that `operation` was given.

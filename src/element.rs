@@ -159,6 +159,14 @@ pub trait Ordered: Element {}
 /// An element that is one number: every type but `bool` and the vectors.
 pub trait Number: Ordered {}
 
+/// An element that can be scaled and added: every type but `bool`.
+pub trait Linear: Element {}
+
+impl<T: Number> Linear for T {}
+impl Linear for [f32; 2] {}
+impl Linear for [f32; 4] {}
+impl Linear for Rgba8 {}
+
 /// A sum on the host, made from the bytes of the sum on the GPU.
 pub trait Total: Pod + PartialEq + fmt::Debug {
     type Mean;

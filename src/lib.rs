@@ -41,7 +41,7 @@ pub use border::Border;
 pub use builder::ContextBuilder;
 pub use call::{Call, Outputs};
 pub use context::Context;
-pub use element::{Element, Number, Ordered, Rgba8};
+pub use element::{Element, Linear, Number, Ordered, Rgba8};
 pub use error::{Error, Result, SourceError};
 pub use half::{self, f16};
 pub use info::{DeviceInfo, Stats};

@@ -57,6 +57,23 @@ impl Shape {
         }
     }
 
+    pub fn check_axis(&self, operation: &'static str, axis: usize) -> Result<()> {
+        if axis >= self.rank {
+            return Err(Error::shape(
+                operation,
+                format!("shape {self:?} has no axis {axis}; axes are counted from 0"),
+            ));
+        }
+        Ok(())
+    }
+
+    /// This shape with another length along one axis.
+    pub fn with_axis(&self, axis: usize, length: usize) -> Result<Self> {
+        let mut dims = self.dims;
+        dims[axis] = length;
+        Self::new(&dims[..self.rank])
+    }
+
     /// The shape that both stretch to, or `None` if they do not match.
     pub fn broadcast(&self, other: &Self) -> Option<Result<Self>> {
         let (long, short) = if self.rank >= other.rank { (self, other) } else { (other, self) };

@@ -2,6 +2,7 @@
 //! whose names hold the word.
 
 mod core;
+mod grids;
 #[path = "../timing.rs"]
 mod timing;
 mod types;
@@ -58,5 +59,6 @@ fn main() -> Result<()> {
     println!("| {:44} |{heads}\n|---|{}", "Work", "--:|".repeat(table.contexts.len()));
     core::rows(&table);
     types::rows(&table);
+    grids::rows(&table);
     Ok(())
 }

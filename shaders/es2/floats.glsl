@@ -34,12 +34,12 @@ float from_bits(vec2 bits) {
 
 // Moves `shift` powers of two from the size in `x` to the exponent in `y`, if the size has them.
 vec2 normalise(vec2 number, float shift, float power, float reciprocal) {
-    return number.x >= power ? vec2(number.x * reciprocal, number.y + shift) : number;
+    return pick(number.x >= power, vec2(number.x * reciprocal, number.y + shift), number);
 }
 
 vec2 float_bits(float x) {
     float size = abs(x);
-    vec2 number = size < 1.0 ? vec2(size * 8.507059173023462e37, 1.0) : vec2(size, 127.0);
+    vec2 number = pick(size < 1.0, vec2(size * 8.507059173023462e37, 1.0), vec2(size, 127.0));
     number = normalise(number, 64.0, 1.8446744073709552e19, 5.421010862427522e-20);
     number = normalise(number, 32.0, 4294967296.0, 2.3283064365386963e-10);
     number = normalise(number, 16.0, 65536.0, 1.52587890625e-5);
@@ -51,6 +51,6 @@ vec2 float_bits(float x) {
     float upper = floor(number.x * 128.0);
     vec2 bits = vec2(floor((number.x * 128.0 - upper) * 65536.0), (number.y - 1.0) * 128.0 + upper);
     // Only infinity and NaN fail to come below 2.
-    bits = number.x < 2.0 ? bits : vec2(0.0, number.x >= 2.0 ? 32640.0 : 32704.0);
-    return x < 0.0 || ONE / x < 0.0 ? vec2(bits.x, bits.y + 32768.0) : bits;
+    bits = pick(number.x < 2.0, bits, vec2(0.0, number.x >= 2.0 ? 32640.0 : 32704.0));
+    return vec2(bits.x, x < 0.0 || ONE / x < 0.0 ? bits.y + 32768.0 : bits.y);
 }

@@ -14,6 +14,11 @@ vec2 seal_both(vec2 x) {
     return vec2(seal(x.x), seal(x.y));
 }
 
+// ANGLE makes a branch of `?:` on vectors, and each branch in a loop doubles SwiftShader's compile time.
+vec2 pick(bool condition, vec2 a, vec2 b) {
+    return vec2(condition ? a.x : b.x, condition ? a.y : b.y);
+}
+
 // Brings both halves back into range, modulo 2^32.
 vec2 carry(vec2 a) {
     float over = floor(a.x * 1.52587890625e-5);
@@ -69,7 +74,7 @@ vec2 divide_narrow(float a, float b) {
     float rest = seal(a - first * b);
     float second = floor(rest * reciprocal);
     rest -= second * b;
-    return rest >= b ? vec2(first + second + 1.0, rest - b) : vec2(first + second, rest);
+    return pick(rest >= b, vec2(first + second + 1.0, rest - b), vec2(first + second, rest));
 }
 
 // The same for unsigned wide integers: the quotient in `xy` and the remainder in `zw`.
@@ -85,12 +90,12 @@ vec4 divide_wide(vec2 a, vec2 b) {
 
 // 2^n and 2^-n for n from 0 to 31. No specification makes `exp2` exact.
 vec2 powers_of_two(float n) {
-    vec2 powers = n >= 16.0 ? vec2(65536.0, 1.52587890625e-5) : vec2(1.0);
+    vec2 powers = pick(n >= 16.0, vec2(65536.0, 1.52587890625e-5), vec2(1.0));
     vec4 bits = fract(n * vec4(0.5, 0.25, 0.125, 0.0625));
-    powers *= bits.x >= 0.5 ? vec2(2.0, 0.5) : vec2(1.0);
-    powers *= bits.y >= 0.5 ? vec2(4.0, 0.25) : vec2(1.0);
-    powers *= bits.z >= 0.5 ? vec2(16.0, 0.0625) : vec2(1.0);
-    return powers * (bits.w >= 0.5 ? vec2(256.0, 0.00390625) : vec2(1.0));
+    powers *= pick(bits.x >= 0.5, vec2(2.0, 0.5), vec2(1.0));
+    powers *= pick(bits.y >= 0.5, vec2(4.0, 0.25), vec2(1.0));
+    powers *= pick(bits.z >= 0.5, vec2(16.0, 0.0625), vec2(1.0));
+    return powers * pick(bits.w >= 0.5, vec2(256.0, 0.00390625), vec2(1.0));
 }
 
 vec2 shift_left(vec2 a, float count) {
@@ -98,13 +103,13 @@ vec2 shift_left(vec2 a, float count) {
     vec2 scaled = a * powers_of_two(is_long ? count - 16.0 : count).x;
     vec2 over = floor(scaled * 1.52587890625e-5);
     vec2 kept = seal_both(scaled - over * 65536.0);
-    return is_long ? vec2(0.0, kept.x) : vec2(kept.x, kept.y + over.x);
+    return pick(is_long, vec2(0.0, kept.x), vec2(kept.x, kept.y + over.x));
 }
 
 // `fill` is the half that comes in from above.
 vec2 shift_right(vec2 a, float count, float fill) {
     bool is_long = count >= 16.0;
-    vec3 halves = is_long ? vec3(a.y, fill, fill) : vec3(a, fill);
+    vec3 halves = vec3(pick(is_long, vec2(a.y, fill), a), fill);
     vec3 scaled = halves * powers_of_two(is_long ? count - 16.0 : count).y;
     return floor(scaled.xy) + fract(scaled.yz) * 65536.0;
 }

@@ -6,6 +6,7 @@ use super::texture::gl_format;
 use super::{Current, Texture};
 use crate::error::Result;
 use crate::layout::Rect;
+use crate::tier::Tier;
 
 /// One run of a program.
 #[derive(Clone, Copy)]
@@ -36,11 +37,6 @@ impl Current<'_> {
     }
 
     fn dispatch(&self, Work { targets, region, .. }: Work, [group_x, group_y]: [usize; 2]) {
-        // Whatever comes next may fetch, overwrite, read back or upload to these textures.
-        const EVERY_TEXTURE_USE: u32 = glow::TEXTURE_FETCH_BARRIER_BIT
-            | glow::SHADER_IMAGE_ACCESS_BARRIER_BIT
-            | glow::FRAMEBUFFER_BARRIER_BIT
-            | glow::TEXTURE_UPDATE_BARRIER_BIT;
         // SAFETY: a compute program exists only on ES 3.1, which has these functions.
         unsafe {
             for (unit, target) in targets.iter().enumerate() {
@@ -60,7 +56,19 @@ impl Current<'_> {
                 region.height.div_ceil(group_y) as u32,
                 1,
             );
-            self.gl.memory_barrier(EVERY_TEXTURE_USE);
+        }
+        self.barrier();
+    }
+
+    /// Orders earlier writes before whatever fetches, overwrites, reads back or uploads next.
+    pub fn barrier(&self) {
+        const EVERY_TEXTURE_USE: u32 = glow::TEXTURE_FETCH_BARRIER_BIT
+            | glow::SHADER_IMAGE_ACCESS_BARRIER_BIT
+            | glow::FRAMEBUFFER_BARRIER_BIT
+            | glow::TEXTURE_UPDATE_BARRIER_BIT;
+        if self.context.caps.tier >= Tier::Es31 {
+            // SAFETY: ES 3.1 has this function.
+            unsafe { self.gl.memory_barrier(EVERY_TEXTURE_USE) };
         }
     }
 

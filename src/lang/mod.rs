@@ -14,6 +14,8 @@ pub(crate) use code::*;
 pub(crate) use diagnostic::{Diagnostic, Span, Text};
 pub(crate) use library::library_function;
 
+use std::borrow::Cow;
+
 use crate::error::{Error, Result};
 
 /// The longest source text, in bytes.
@@ -44,7 +46,10 @@ impl Source {
         Self { functions: Vec::new(), body, edge: None, is_internal: false, substitutions: Vec::new() }
     }
 
-    pub fn internal(body: &'static str, substitutions: &[(&'static str, &'static str)]) -> Self {
+    pub fn internal(
+        body: impl Into<Cow<'static, str>>,
+        substitutions: &[(&'static str, &'static str)],
+    ) -> Self {
         let (body, substitutions) = (Text { part: "source", content: body.into() }, substitutions.to_vec());
         Self { functions: Vec::new(), body, edge: None, is_internal: true, substitutions }
     }

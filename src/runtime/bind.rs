@@ -58,9 +58,10 @@ pub(crate) struct Job {
     pub(super) shape: Shape,
     /// The element of the first output.
     element: ElementType,
-    /// `None` for the crate's own kernels, which ignore what they read outside an array and read
-    /// each element about once.
+    /// `None` for the crate's own kernels, which ignore what they read outside an array.
     pub(super) border: Option<Border>,
+    /// Whether its reads by index take each element about once, so that fusing repeats no work.
+    pub(super) reads_once: bool,
     pub(super) profile: Rc<Profile>,
     pub(super) footprint: Footprint,
 }
@@ -69,7 +70,16 @@ impl Job {
     fn new(study: Rc<Study>, args: Vec<Argument>, shape: Shape) -> Result<Self> {
         let profile = study.profile(|param| args[param].constant())?;
         let element = study.code.signature.outputs.elements().next().expect("a bound kernel has an output");
-        Ok(Self { study, args, shape, element, border: None, profile, footprint: Footprint::default() })
+        Ok(Self {
+            study,
+            args,
+            shape,
+            element,
+            border: None,
+            reads_once: true,
+            profile,
+            footprint: Footprint::default(),
+        })
     }
 
     /// One of the crate's own kernels. Its author answers for the shapes.
@@ -119,6 +129,11 @@ impl Job {
         Ok(Self { element, ..Self::new(device.kernel(source, signature)?, args, shape)? })
     }
 
+    /// Marks one of the crate's own kernels as reading some elements many times.
+    pub fn rereading(self) -> Self {
+        Self { reads_once: false, ..self }
+    }
+
     /// A user's kernel. `shape` is the result's, if the user set it.
     pub fn checked(
         operation: &'static str,
@@ -127,7 +142,8 @@ impl Job {
         shape: Option<Shape>,
         border: Border,
     ) -> Result<Self> {
-        let mut job = Self { border: Some(border), ..Self::new(study, args, Shape::SCALAR)? };
+        let mut job =
+            Self { border: Some(border), reads_once: false, ..Self::new(study, args, Shape::SCALAR)? };
         job.shape = job.result_shape(operation, shape)?;
         job.check_reads(operation)?;
         Ok(job)

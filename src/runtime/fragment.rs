@@ -150,6 +150,8 @@ impl Fragment {
         } else {
             run_proven(&gl, &linked, work)?;
         }
+        // No specification asks for this, but softpipe's dispatches otherwise read stale texels.
+        gl.barrier();
         device.end_pass(&gl)?;
         Ok(Array::new(device, shape, layout, Contents::Stored(Rc::new(target))))
     }

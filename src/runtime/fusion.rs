@@ -59,15 +59,15 @@ impl Job {
     /// Whether `input`, the pending work of `array`, is computed inside this job's pass.
     /// `is_aligned` tells whether this job is itself computed at the target's own position.
     pub(super) fn fuses(&self, array: &Array, input: &Job, reads: &Reads, is_aligned: bool) -> bool {
-        let (footprint, is_internal) = (&input.footprint, self.border.is_none());
+        let footprint = &input.footprint;
         let is_gathered = reads.as_neighbour || reads.by_index;
-        let is_read_once = if is_gathered { is_internal } else { array.len() == self.shape.count() };
+        let is_read_once = if is_gathered { self.reads_once } else { array.len() == self.shape.count() };
         if footprint.trips > MAX_FUSED_TRIPS
             || (footprint.is_stencil && (is_gathered || !is_aligned || input.shape != self.shape))
         {
             return false;
         }
-        if footprint.is_cheap() && (footprint.inputs == 0 || is_internal) {
+        if footprint.is_cheap() && (footprint.inputs == 0 || self.reads_once) {
             return true;
         }
         // A result that is wanted a second time is likely to be wanted a third.
@@ -80,7 +80,7 @@ impl Job {
         let fits = |footprint: &Footprint| {
             footprint.steps <= MAX_STEPS
                 && footprint.inputs <= device.info.max_inputs
-                && (footprint.cost <= MAX_COST || self.border.is_none())
+                && (footprint.cost <= MAX_COST || self.reads_once)
         };
         self.footprint = loop {
             // Adding up the inputs is quick, but counts twice whatever two of them share.

@@ -20,3 +20,4 @@ pub(crate) use array::Array;
 pub(crate) use bind::{Argument, Job};
 pub(crate) use device::{Device, Settings};
 pub(crate) use fragment::Fragment;
+pub(crate) use transfer::HostBytes;

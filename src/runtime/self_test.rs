@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use super::{Argument, Array, Device, Job};
+use super::{Argument, Array, Device, HostBytes, Job};
 use crate::element::Stored;
 use crate::error::{Error, Result};
 use crate::gl::Gl;
@@ -79,7 +79,12 @@ fn map<T: Stored + bytemuck::Pod>(
     let input = &input[..input.len().min(side * side)];
     let layout =
         device.storage.with_pitch(T::TYPE, input.len(), pitch.min(side)).expect("the input is cut to fit");
-    let array = Array::upload_as(device, Shape::new(&[input.len()])?, layout, bytemuck::cast_slice(input))?;
+    let array = Array::upload_as(
+        device,
+        Shape::new(&[input.len()])?,
+        layout,
+        HostBytes::Dense(bytemuck::cast_slice(input)),
+    )?;
     let (shape, args) = (array.shape, vec![("x", Argument::Array(array))]);
     let result = Job::internal(device, Source::internal(body, &[]), args, shape, T::TYPE)?.defer(device)?;
     let mut output = input.to_vec();

@@ -12,6 +12,33 @@ use crate::shape::Shape;
 /// The most bytes that are repacked at a time; few enough to stay in the CPU's cache.
 const STRIP_BYTES: usize = 1 << 18;
 
+/// An array's bytes in host memory.
+#[derive(Clone, Copy)]
+pub(crate) enum HostBytes<'a> {
+    Dense(&'a [u8]),
+    /// Runs of `row` bytes that start `stride` apart.
+    Rows {
+        bytes: &'a [u8],
+        row: usize,
+        stride: usize,
+    },
+}
+
+impl HostBytes<'_> {
+    /// Fills `to` from this position in the array.
+    fn copy(self, mut from: usize, mut to: &mut [u8]) {
+        while !to.is_empty() {
+            let run = match self {
+                Self::Dense(bytes) => &bytes[from..],
+                Self::Rows { bytes, row, stride } => &bytes[from / row * stride..][from % row..row],
+            };
+            let (now, later) = to.split_at_mut(run.len().min(to.len()));
+            now.copy_from_slice(&run[..now.len()]);
+            (from, to) = (from + now.len(), later);
+        }
+    }
+}
+
 /// Some texture rows, and the bytes of the array that they hold.
 struct Strip {
     rect: Rect,
@@ -20,12 +47,16 @@ struct Strip {
     padded_row: Option<usize>,
 }
 
-/// Covers an array with strips. Rows that need no padding go in one, straight from the user's slice.
-fn strips(layout: &Layout) -> impl Iterator<Item = Strip> {
+/// Covers an array with strips. Dense rows that need no padding go in one, straight from the slice.
+fn strips(layout: &Layout, is_dense: bool) -> impl Iterator<Item = Strip> {
     let (extent, pitch_bytes, len_bytes) = (layout.extent(), layout.pitch_bytes(), layout.bytes());
     let (full_rows, texel_bytes) = (layout.len / layout.pitch, extent.format.texel_bytes());
-    let height =
-        if pitch_bytes == extent.row_bytes() { full_rows } else { STRIP_BYTES / extent.row_bytes() }.max(1);
+    let height = if is_dense && pitch_bytes == extent.row_bytes() {
+        full_rows
+    } else {
+        STRIP_BYTES / extent.row_bytes()
+    }
+    .max(1);
     let strip = move |y: usize, height: usize, row_bytes: usize| Strip {
         rect: Rect { x: 0, y, width: row_bytes.div_ceil(texel_bytes), height },
         bytes: y * pitch_bytes..y * pitch_bytes + height * row_bytes,
@@ -46,11 +77,16 @@ fn staging(buffer: &mut Vec<u32>, bytes: usize) -> &mut [u8] {
 
 impl Array {
     /// `bytes` holds exactly the shape's elements.
-    pub fn upload(device: &Rc<Device>, element: ElementType, shape: Shape, bytes: &[u8]) -> Result<Self> {
+    pub fn upload(device: &Rc<Device>, element: ElementType, shape: Shape, bytes: HostBytes) -> Result<Self> {
         Self::upload_as(device, shape, device.storage.layout(element, &shape)?, bytes)
     }
 
-    pub(super) fn upload_as(device: &Rc<Device>, shape: Shape, layout: Layout, bytes: &[u8]) -> Result<Self> {
+    pub(super) fn upload_as(
+        device: &Rc<Device>,
+        shape: Shape,
+        layout: Layout,
+        bytes: HostBytes,
+    ) -> Result<Self> {
         if layout.len == 0 {
             return Ok(Self::new(device, shape, layout, Contents::Empty));
         }
@@ -61,7 +97,7 @@ impl Array {
     }
 
     /// Gives this handle new elements. Other handles, and work already asked for, keep the old.
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+    pub fn write(&mut self, bytes: HostBytes) -> Result<()> {
         if Rc::strong_count(&self.node) == 1 && self.pending().is_none() {
             return self.overwrite(bytes);
         }
@@ -69,22 +105,24 @@ impl Array {
         Ok(())
     }
 
-    fn overwrite(&self, bytes: &[u8]) -> Result<()> {
+    fn overwrite(&self, bytes: HostBytes) -> Result<()> {
         let Some(texture) = self.texture()? else { return Ok(()) };
         let (gl, mut buffer) = (self.device().gl.current()?, Vec::new());
-        for Strip { rect, bytes: range, padded_row } in strips(&self.node.layout) {
-            let mut texels = &bytes[range];
-            if let Some(padded_row) = padded_row {
-                let padded = staging(&mut buffer, padded_row * rect.height);
-                for (to, from) in padded.chunks_mut(padded_row).zip(texels.chunks(texels.len() / rect.height))
-                {
-                    to[..from.len()].copy_from_slice(from);
-                }
-                texels = padded;
+        let layout = &self.node.layout;
+        for Strip { rect, bytes: range, padded_row } in strips(layout, matches!(bytes, HostBytes::Dense(_))) {
+            if let (HostBytes::Dense(bytes), None) = (bytes, padded_row) {
+                gl.write_texels(&texture, rect, &bytes[range]);
+                continue;
+            }
+            let row = range.len() / rect.height;
+            let padded_row = padded_row.unwrap_or(row);
+            let texels = staging(&mut buffer, padded_row * rect.height);
+            for (to, from) in texels.chunks_mut(padded_row).zip(range.step_by(row)) {
+                bytes.copy(from, &mut to[..row]);
             }
             gl.write_texels(&texture, rect, texels);
         }
-        self.device().count(|stats| stats.bytes_uploaded += bytes.len() as u64);
+        self.device().count(|stats| stats.bytes_uploaded += layout.bytes() as u64);
         gl.check("uploading")
     }
 
@@ -92,7 +130,7 @@ impl Array {
     pub fn read(&self, bytes: &mut [u8]) -> Result<()> {
         let Some(texture) = self.texture()? else { return Ok(()) };
         let (gl, mut buffer) = (self.device().gl.current()?, Vec::new());
-        for Strip { rect, bytes: range, padded_row } in strips(&self.node.layout) {
+        for Strip { rect, bytes: range, padded_row } in strips(&self.node.layout, true) {
             let texels = &mut bytes[range];
             let Some(padded_row) = padded_row else {
                 gl.read_texels(&texture, rect, texels)?;

@@ -3,6 +3,7 @@
 //! `cargo run --release --manifest-path benches/peers/Cargo.toml [-- WORD]` runs the rows whose
 //! names hold the word. `PEERS_LOG2` sets the large size; the default is 24.
 
+mod filters;
 mod streaming;
 #[path = "../../timing.rs"]
 mod timing;
@@ -38,5 +39,6 @@ fn main() -> glarray::Result<()> {
     println!("Milliseconds. In brackets, the peer's time over glarray's.");
     let log2 = std::env::var("PEERS_LOG2").map_or(24, |text| text.parse().expect("PEERS_LOG2 is a number"));
     streaming::rows(&ctx, log2)?;
-    streaming::rows(&ctx, 10)
+    streaming::rows(&ctx, 10)?;
+    filters::rows(&ctx)
 }

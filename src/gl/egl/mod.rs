@@ -72,8 +72,10 @@ pub(crate) fn candidates(path: Option<&Path>) -> Result<Vec<Candidate>> {
                 Some((PLATFORM_ANGLE, null, [headless, &ANGLE_SWIFTSHADER].concat())),
             );
         }
+        // ANGLE's default display on Linux needs X, and says so on standard error.
         if cfg!(target_os = "linux") {
             add("ANGLE on Vulkan".into(), Some((PLATFORM_ANGLE, null, headless.to_vec())));
+            return Ok(found);
         }
     } else if has("EGL_MESA_platform_surfaceless") {
         add("the surfaceless platform".into(), Some((PLATFORM_SURFACELESS, null, Vec::new())));

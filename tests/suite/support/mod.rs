@@ -1,6 +1,7 @@
 //! What the tests share.
 
 pub mod driver;
+pub mod grid;
 pub mod records;
 
 use std::fmt::Debug;
