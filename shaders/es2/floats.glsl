@@ -8,16 +8,16 @@ bool is_nan(float x) {
 float round_even(float x) {
     float below = floor(x);
     float above_by = x - below;
-    return above_by > 0.5 || (above_by == 0.5 && fract(below * 0.5) != 0.0) ? below + 1.0 : below;
+    return either(above_by == 0.5, below + 2.0 * fract(below * 0.5), either(above_by > 0.5, below + 1.0, below));
 }
 
 float from_bits(vec2 bits) {
     bool is_negative = bits.y >= 32768.0;
-    float high = is_negative ? bits.y - 32768.0 : bits.y;
+    float high = either(is_negative, bits.y - 32768.0, bits.y);
     float exponent = floor(high * 0.0078125);
     float fraction = ((high - exponent * 128.0) * 65536.0 + bits.x) * 1.1920928955078125e-7;
     // Half the significand, so that the last factor below is a normal number.
-    float x = exponent > 0.0 ? fraction * 0.5 + 0.5 : fraction;
+    float x = either(exponent > 0.0, fraction * 0.5 + 0.5, fraction);
     vec4 low = fract(exponent * vec4(0.5, 0.25, 0.125, 0.0625));
     vec3 middle = fract(exponent * vec3(0.03125, 0.015625, 0.0078125));
     x *= low.x >= 0.5 ? 2.0 : 1.0;
@@ -28,8 +28,8 @@ float from_bits(vec2 bits) {
     x *= middle.y >= 0.5 ? 4294967296.0 : 1.0;
     x *= middle.z >= 0.5 ? 1.8446744073709552e19 : 1.0;
     x *= exponent >= 128.0 ? 4.0 : 1.1754943508222875e-38;
-    x = exponent < 255.0 ? x : (fraction > 0.0 ? NAN : INFINITY);
-    return is_negative ? -x : x;
+    x = either(exponent < 255.0, x, either(fraction > 0.0, NAN, INFINITY));
+    return either(is_negative, -x, x);
 }
 
 // Moves `shift` powers of two from the size in `x` to the exponent in `y`, if the size has them.
@@ -52,5 +52,6 @@ vec2 float_bits(float x) {
     vec2 bits = vec2(floor((number.x * 128.0 - upper) * 65536.0), (number.y - 1.0) * 128.0 + upper);
     // Only infinity and NaN fail to come below 2.
     bits = pick(number.x < 2.0, bits, vec2(0.0, number.x >= 2.0 ? 32640.0 : 32704.0));
-    return vec2(bits.x, x < 0.0 || ONE / x < 0.0 ? bits.y + 32768.0 : bits.y);
+    // Only its reciprocal shows the sign of a zero.
+    return vec2(bits.x, either(either(x == 0.0, ONE / x, x) < 0.0, bits.y + 32768.0, bits.y));
 }

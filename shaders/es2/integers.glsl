@@ -14,9 +14,14 @@ vec2 seal_both(vec2 x) {
     return vec2(seal(x.x), seal(x.y));
 }
 
-// ANGLE makes a branch of `?:` on vectors, and each branch in a loop doubles SwiftShader's compile time.
+// Under ANGLE, `?:`, `&&` and `||` become branches if a side computes anything or is a vector, and
+// each branch in a loop doubles SwiftShader's compile time. These take finished values instead.
+float either(bool condition, float a, float b) {
+    return condition ? a : b;
+}
+
 vec2 pick(bool condition, vec2 a, vec2 b) {
-    return vec2(condition ? a.x : b.x, condition ? a.y : b.y);
+    return vec2(either(condition, a.x, b.x), either(condition, a.y, b.y));
 }
 
 // Brings both halves back into range, modulo 2^32.
@@ -37,7 +42,7 @@ float to_float_unsigned(vec2 a) {
 }
 
 float signed_high(vec2 a) {
-    return a.y >= 32768.0 ? a.y - 65536.0 : a.y;
+    return either(a.y >= 32768.0, a.y - 65536.0, a.y);
 }
 
 float to_float_signed(vec2 a) {
@@ -45,7 +50,8 @@ float to_float_signed(vec2 a) {
 }
 
 bool less_unsigned(vec2 a, vec2 b) {
-    return a.y == b.y ? a.x < b.x : a.y < b.y;
+    vec2 deciding = pick(a.y == b.y, vec2(a.x, b.x), vec2(a.y, b.y));
+    return deciding.x < deciding.y;
 }
 
 bool less_signed(vec2 a, vec2 b) {
@@ -100,7 +106,7 @@ vec2 powers_of_two(float n) {
 
 vec2 shift_left(vec2 a, float count) {
     bool is_long = count >= 16.0;
-    vec2 scaled = a * powers_of_two(is_long ? count - 16.0 : count).x;
+    vec2 scaled = a * powers_of_two(either(is_long, count - 16.0, count)).x;
     vec2 over = floor(scaled * 1.52587890625e-5);
     vec2 kept = seal_both(scaled - over * 65536.0);
     return pick(is_long, vec2(0.0, kept.x), vec2(kept.x, kept.y + over.x));
@@ -110,7 +116,7 @@ vec2 shift_left(vec2 a, float count) {
 vec2 shift_right(vec2 a, float count, float fill) {
     bool is_long = count >= 16.0;
     vec3 halves = vec3(pick(is_long, vec2(a.y, fill), a), fill);
-    vec3 scaled = halves * powers_of_two(is_long ? count - 16.0 : count).y;
+    vec3 scaled = halves * powers_of_two(either(is_long, count - 16.0, count)).y;
     return floor(scaled.xy) + fract(scaled.yz) * 65536.0;
 }
 

@@ -236,10 +236,10 @@ fn channel(index: usize) -> char {
     ['x', 'y', 'z', 'w'][index]
 }
 
-/// A finite float as a literal that reads back exactly.
+/// A finite float with all of its digits. ANGLE reads the shortest form of `f32::MAX` as infinity.
 fn float_literal(value: f32) -> String {
     let text =
-        if value.abs() < 1e9 && value.fract() == 0.0 { format!("{value:.1}") } else { format!("{value:e}") };
+        if value.abs() < 1e9 && value.fract() == 0.0 { format!("{value:.1}") } else { format!("{:e}", f64::from(value)) };
     if value.is_sign_negative() { format!("({text})") } else { text }
 }
 
@@ -248,8 +248,9 @@ fn common_operation(op: Op, is_logical: bool, [a, b, c]: [&str; 3]) -> Option<St
     let infix = |symbol: &str| format!("{a} {symbol} {b}");
     Some(match op {
         Op::Not if is_logical => format!("!{a}"),
-        Op::And if is_logical => infix("&&"),
-        Op::Or if is_logical => infix("||"),
+        // ANGLE makes branches of `&&` and `||`, and each in a loop doubles SwiftShader's compile time.
+        Op::And if is_logical => format!("all(bvec2({a}, {b}))"),
+        Op::Or if is_logical => format!("any(bvec2({a}, {b}))"),
         Op::Xor if is_logical => infix("!="),
         Op::Neg => format!("-{a}"),
         Op::Abs => format!("abs({a})"),
