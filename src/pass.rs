@@ -13,6 +13,9 @@ use crate::shape::MAX_RANK;
 /// The first words of every pass: the left, bottom, right and top of the texels to write.
 pub(crate) const REGION_WORDS: usize = 4;
 
+/// The most texels of one target that an invocation writes.
+pub(crate) const MAX_BLOCK_TEXELS: usize = 16;
+
 /// A 32-bit value in a shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Word {
@@ -150,6 +153,9 @@ pub(crate) struct Pass {
     /// Which of the last step's outputs are written, and how. All have the same lanes and span.
     pub targets: Vec<(usize, Packing)>,
     pub pitch: SizeId,
+    /// The columns and rows of texels that an invocation writes. More than one needs a dispatch
+    /// over the whole target, and lets the texels share their fetches.
+    pub block: [usize; 2],
     /// Bounds on the targets' width and height.
     pub extent: [u32; 2],
     /// A bit for each axis along which aligned steps are known to stay off the border and the edge.

@@ -67,6 +67,15 @@ impl Shape {
         Ok(())
     }
 
+    /// The same elements as three axes: those before `axis`, it, and those after.
+    pub fn around(&self, axis: usize) -> [usize; 3] {
+        [self[..axis].iter().product(), self[axis], self[axis + 1..].iter().product()]
+    }
+
+    pub fn without_axis(&self, axis: usize) -> Result<Self> {
+        Self::new(&[&self[..axis], &self[axis + 1..]].concat())
+    }
+
     /// This shape with another length along one axis.
     pub fn with_axis(&self, axis: usize, length: usize) -> Result<Self> {
         let mut dims = self.dims;

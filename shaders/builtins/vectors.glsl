@@ -13,3 +13,5 @@ bool all(bvec3 v) { return v.x && v.y && v.z; }
 bool all(bvec4 v) { return v.x && v.y && v.z && v.w; }
 
 vec3 cross(vec3 a, vec3 b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
+
+vec2 _complex_product(vec2 a, vec2 b) { return vec2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }

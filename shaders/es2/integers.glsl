@@ -14,7 +14,7 @@ vec2 seal_both(vec2 x) {
     return vec2(seal(x.x), seal(x.y));
 }
 
-// Under ANGLE, `?:`, `&&` and `||` become branches if a side computes anything or is a vector, and
+// Under ANGLE, `?:`, `&&` and `||` become branches if a side is more than a plain scalar, and
 // each branch in a loop doubles SwiftShader's compile time. These take finished values instead.
 float either(bool condition, float a, float b) {
     return condition ? a : b;

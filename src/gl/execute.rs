@@ -16,7 +16,7 @@ pub(crate) struct Work<'a> {
     /// One or more textures of one size, none of them an input.
     pub targets: &'a [&'a Texture],
     pub region: Rect,
-    /// The work group size of a compute program.
+    /// The columns and rows of texels that a work group of a compute program covers.
     pub group: Option<[usize; 2]>,
 }
 

@@ -19,7 +19,7 @@ pub(super) fn print(lowered: &Lowered) -> Shader {
     // The library calls these `ONE`, `INFINITY` and `NAN`.
     let reserved = [1.0, f32::INFINITY, f32::NAN].map(|value| Slot::Hidden(value.to_bits()));
     let printer = Printer::run(lowered, &Es2 { is_sealed: sealed_values(lowered) }, &reserved);
-    let channels = lowered.texels[0].1.map(|val| printer.name(val)).join(", ");
+    let channels = lowered.texels[0].map(|val| printer.name(val)).join(", ");
     // `gl_FragCoord` is mediump, and so is arithmetic on it, until it is copied whole.
     let main = format!(
         "void main() {{\n    vec4 centre = gl_FragCoord;\n    vec2 p = floor(centre.xy);\n{}    gl_FragColor = {};\n}}\n",

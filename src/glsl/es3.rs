@@ -25,34 +25,42 @@ pub(super) fn print(lowered: &Lowered, group: Option<[usize; 2]>) -> Shader {
         source +=
             &format!("uniform highp {}sampler2D {};\n", prefix(lowered.inputs[input]), sampler_name(unit));
     }
-    let mut stores = String::new();
-    for (index, &(format, channels)) in lowered.texels.iter().enumerate() {
-        let (prefix, channels) = (prefix(format), channels.map(|val| printer.name(val)).join(", "));
-        let texel = if format == Format::Rgba8 {
-            unorm_texel(&channels)
-        } else {
-            format!("{prefix}vec4({channels})")
-        };
-        if group.is_some() {
-            let layout = format!("{format:?}").to_lowercase();
-            source += &format!(
+    for (index, &format) in lowered.targets.iter().enumerate() {
+        let (prefix, layout) = (prefix(format), format!("{format:?}").to_lowercase());
+        source += &match group {
+            Some(_) => format!(
                 "layout({layout}, binding = {index}) writeonly uniform highp {prefix}image2D o{index};\n"
-            );
-            stores += &format!("    imageStore(o{index}, p, {texel});\n");
-        } else {
-            source += &format!("layout(location = {index}) out {prefix}vec4 o{index};\n");
-            stores += &format!("    o{index} = {texel};\n");
-        }
+            ),
+            None => format!("layout(location = {index}) out {prefix}vec4 o{index};\n"),
+        };
     }
+    let [columns, rows] = lowered.block;
     source += &match group {
         Some([x, y]) => format!(
             "layout(local_size_x = {x}, local_size_y = {y}) in;\nvoid main() {{\n    \
              ivec2 p = ivec2(gl_GlobalInvocationID.xy + u[1].xy);\n    \
-             if (p.x >= int(u[1].z) || p.y >= int(u[1].w)) return;\n"
+             ivec2 corner = p * ivec2({columns}, {rows}), room = ivec2(u[1].zw) - corner;\n    \
+             if (min(room.x, room.y) <= 0) return;\n"
         ),
         None => "void main() {\n    ivec2 p = ivec2(gl_FragCoord.xy);\n".to_owned(),
     };
-    source += &format!("{}{stores}}}\n", printer.body);
+    source += &printer.body;
+    for (index, channels) in lowered.texels.iter().enumerate() {
+        let (cell, target) = (index / lowered.targets.len(), index % lowered.targets.len());
+        let channels = channels.map(|val| printer.name(val)).join(", ");
+        let texel = match lowered.targets[target] {
+            Format::Rgba8 => unorm_texel(&channels),
+            format => format!("{}vec4({channels})", prefix(format)),
+        };
+        source += &match (group, cell % columns, cell / columns) {
+            (None, ..) => format!("    o{target} = {texel};\n"),
+            (_, 0, 0) => format!("    imageStore(o{target}, corner, {texel});\n"),
+            (_, x, y) => format!(
+                "    if (min(room.x - {x}, room.y - {y}) > 0) imageStore(o{target}, corner + ivec2({x}, {y}), {texel});\n"
+            ),
+        };
+    }
+    source += "}\n";
     Shader { source, slots: printer.slots, units: printer.units }
 }
 

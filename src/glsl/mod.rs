@@ -102,7 +102,7 @@ impl<'a> Printer<'a> {
         let (body, slots, units) = (String::new(), reserved.to_vec(), Vec::new());
         let mut printer = Self { graph, lowered, scopes, names, variables: 0, body, slots, units };
         printer.scope(dialect, None, 1);
-        printer.name_uniforms(dialect, lowered.texels.iter().flat_map(|texel| texel.1));
+        printer.name_uniforms(dialect, lowered.texels.concat());
         printer.slots.resize(printer.slots.len().next_multiple_of(4), Slot::Hidden(0));
         printer
     }
@@ -191,7 +191,9 @@ impl<'a> Printer<'a> {
             _ => {
                 self.name_uniforms(dialect, self.graph.operands(val));
                 let expression = dialect.expression(self, val);
-                let is_name = expression.chars().all(|c| c.is_ascii_alphanumeric() || c == '.');
+                // Even a swizzle gets a variable. ANGLE makes a branch of a selection that holds one, and
+                // each branch in a loop doubles SwiftShader's compile time.
+                let is_name = expression.chars().all(|c| c.is_ascii_alphanumeric());
                 if is_name { expression } else { self.variable(dialect, val, &expression, depth) }
             }
         };
@@ -238,8 +240,11 @@ fn channel(index: usize) -> char {
 
 /// A finite float with all of its digits. ANGLE reads the shortest form of `f32::MAX` as infinity.
 fn float_literal(value: f32) -> String {
-    let text =
-        if value.abs() < 1e9 && value.fract() == 0.0 { format!("{value:.1}") } else { format!("{:e}", f64::from(value)) };
+    let text = if value.abs() < 1e9 && value.fract() == 0.0 {
+        format!("{value:.1}")
+    } else {
+        format!("{:e}", f64::from(value))
+    };
     if value.is_sign_negative() { format!("({text})") } else { text }
 }
 
@@ -248,9 +253,8 @@ fn common_operation(op: Op, is_logical: bool, [a, b, c]: [&str; 3]) -> Option<St
     let infix = |symbol: &str| format!("{a} {symbol} {b}");
     Some(match op {
         Op::Not if is_logical => format!("!{a}"),
-        // ANGLE makes branches of `&&` and `||`, and each in a loop doubles SwiftShader's compile time.
-        Op::And if is_logical => format!("all(bvec2({a}, {b}))"),
-        Op::Or if is_logical => format!("any(bvec2({a}, {b}))"),
+        Op::And if is_logical => infix("&&"),
+        Op::Or if is_logical => infix("||"),
         Op::Xor if is_logical => infix("!="),
         Op::Neg => format!("-{a}"),
         Op::Abs => format!("abs({a})"),

@@ -27,8 +27,10 @@ impl Lowering<'_> {
     fn digits(&mut self, g: &mut Graph, mut rest: Val, sizes: &[SizeId]) -> Vec<Val> {
         let mut digits = vec![rest; sizes.len()];
         for (axis, &size) in sizes.iter().enumerate().rev() {
-            let size = self.size(size);
-            (rest, digits[axis]) = if axis > 0 { g.split(rest, size) } else { (rest, rest) };
+            let (size, is_leading) =
+                (self.size(size), sizes[..axis].iter().all(|&size| g.value(self.size(size)) == Some(1)));
+            (rest, digits[axis]) =
+                if is_leading && g.value(size) != Some(1) { (g.int(0), rest) } else { g.split(rest, size) };
             self.inside.insert((digits[axis], size));
         }
         digits

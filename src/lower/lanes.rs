@@ -4,17 +4,20 @@ use std::ops::Deref;
 
 use crate::ir::{Graph, Val};
 use crate::layout::MAX_LANES;
+use crate::pass::MAX_BLOCK_TEXELS;
+
+const CAPACITY: usize = MAX_LANES * MAX_BLOCK_TEXELS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Lanes {
     /// Entries past `count` repeat the first, so that equal lanes compare equal.
-    vals: [Val; MAX_LANES],
+    vals: [Val; CAPACITY],
     count: usize,
 }
 
 impl Lanes {
     pub fn splat(count: usize, val: Val) -> Self {
-        Self { vals: [val; MAX_LANES], count }
+        Self { vals: [val; CAPACITY], count }
     }
 
     pub fn from_fn(count: usize, mut lane: impl FnMut(usize) -> Val) -> Self {

@@ -21,8 +21,11 @@ use crate::tier::Tier;
 /// A pass as a graph.
 pub(crate) struct Lowered {
     pub graph: Graph,
-    /// The four channels written to each target.
-    pub texels: Vec<(Format, [Val; 4])>,
+    pub block: [usize; 2],
+    /// The format of each target.
+    pub targets: Vec<Format>,
+    /// For each texel of the block, row by row, the four channels written to each target.
+    pub texels: Vec<[Val; 4]>,
     /// The format of each of the pass's inputs.
     pub inputs: Vec<Format>,
     /// The nodes that the texels depend on, in order.
@@ -35,7 +38,7 @@ struct Lowering<'a> {
     tier: Tier,
     /// The value of each of the pass's sizes.
     sizes: Vec<Val>,
-    /// The column and row of the texel being written.
+    /// The column and row of the invocation's block, which is within the target.
     texel: [Val; 2],
     /// Pairs of a coordinate and a size that it is known to be below.
     inside: rustc_hash::FxHashSet<(Val, Val)>,
@@ -66,27 +69,35 @@ pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
     let root = pass.steps.len() - 1;
     let packing = pass.targets[0].1;
     let (span, lanes) = (packing.span() as i64, packing.lanes());
-    let element_column = g.with_int(Op::Div, texel[0], span);
-    let first_column = g.with_int(Op::Mul, element_column, lanes as i64);
     let (pitch, len) = (lowering.size(pass.pitch), lowering.size(pass.steps[root].dims.len));
-    let index = Lanes::from_fn(lanes, |lane| {
+    let [columns, rows] = pass.block;
+    let index = Lanes::from_fn(columns * rows * lanes, |lane| {
+        let (cell, lane) = (lane / lanes, lane % lanes);
+        let [x, y] = [(0, cell % columns), (1, cell / columns)].map(|(axis, offset)| {
+            let first = g.with_int(Op::Mul, texel[axis], pass.block[axis] as i64);
+            g.with_int(Op::Add, first, offset as i64)
+        });
+        let element = g.with_int(Op::Div, x, span);
+        let first_column = g.with_int(Op::Mul, element, lanes as i64);
         let column = g.with_int(Op::Add, first_column, lane as i64);
-        g.join(texel[1], pitch, column, len)
+        g.join(y, pitch, column, len)
     });
     let results = lowering.step(g, root, index)?;
 
     let part = g.with_int(Op::Rem, texel[0], span);
     let outputs = &pass.steps[root].code.0.signature.outputs;
-    let texels: Vec<_> = (pass.targets.iter())
-        .map(|&(output, packing)| {
+    let mut texels = Vec::new();
+    for cell in 0..columns * rows {
+        for &(output, packing) in &pass.targets {
             let first: usize = outputs.elements().take(output).map(|element| element.width).sum();
             let components = &results[first..first + packing.element.width];
-            (packing.format, texel::encode(g, packing, components, part))
-        })
-        .collect();
-    let live = graph.live(texels.iter().flat_map(|texel| texel.1));
+            texels.push(texel::encode(g, packing, components, cell * lanes, part));
+        }
+    }
+    let live = graph.live(texels.concat());
     let inputs = pass.inputs.iter().map(|input| input.packing.format).collect();
-    Ok(Lowered { graph, texels, inputs, live })
+    let targets = pass.targets.iter().map(|target| target.1.format).collect();
+    Ok(Lowered { graph, block: pass.block, targets, texels, inputs, live })
 }
 
 fn word(g: &mut Graph, word: Word, ty: Scalar) -> Val {

@@ -62,9 +62,17 @@ fn slot(g: &mut Graph, component: Component, stored: Val) -> Val {
     }
 }
 
-/// The channels of the texel that holds `components`, or `part` of them if they span several.
-pub(super) fn encode(g: &mut Graph, packing: Packing, components: &[Lanes], part: Val) -> [Val; 4] {
-    let in_order = (0..packing.lanes()).flat_map(|lane| components.iter().map(move |lanes| lanes[lane]));
+/// The channels of the texel whose elements start at `first_lane`, or of one `part` of an element
+/// that spans several.
+pub(super) fn encode(
+    g: &mut Graph,
+    packing: Packing,
+    components: &[Lanes],
+    first_lane: usize,
+    part: Val,
+) -> [Val; 4] {
+    let in_order =
+        (0..packing.lanes()).flat_map(|lane| components.iter().map(move |lanes| lanes[first_lane + lane]));
     let mut slots: Vec<Val> = in_order.map(|stored| slot(g, packing.element.component, stored)).collect();
     if packing.span() > 1 {
         slots = vec![choose_bits(g, part, &slots)];

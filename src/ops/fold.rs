@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::lang::Source;
 use crate::layout::MAX_LANES;
 use crate::lower::Study;
-use crate::runtime::{Argument, Array, Job};
+use crate::runtime::{Argument, Array, Job, NamedArguments};
 use crate::scalar::Constant;
 use crate::shape::Shape;
 
@@ -43,6 +43,26 @@ impl Reducer {
 
     pub fn partial(&self) -> ElementType {
         ElementType::holding(self.identity.ty)
+    }
+
+    /// Fills in a kernel that reads `input`, and adds the arguments `identity` and `user`.
+    pub fn bind(
+        &self,
+        kernel: &'static str,
+        input: &Array,
+        is_last: bool,
+        args: &mut NamedArguments,
+    ) -> Source {
+        args.push(("identity", Argument::Value(self.identity)));
+        args.extend(self.user.clone().map(|user| ("user", Argument::Combiner(user))));
+        let substitutions = [
+            ("LIFT", self.lift),
+            ("COMBINE", self.combine),
+            ("FINISH", if is_last { self.finish } else { "total" }),
+            ("PARTIAL", self.identity.ty.name()),
+            ("INPUT", input.element().value().name()),
+        ];
+        Source::internal(kernel, &substitutions)
     }
 
     /// The same reduction, of its own partial results.
@@ -83,7 +103,6 @@ impl Fold {
         let flag = |value: bool| Argument::Fixed(value.into());
         let mut args = vec![
             ("x", Argument::Array(input.view(Shape::new(&[batches, length, inner])?))),
-            ("identity", Argument::Value(reducer.identity)),
             ("length", if is_generic { Argument::Count(length) } else { Argument::Size(length) }),
             ("inner", Argument::Count(inner)),
             ("tail", Argument::Count(tail.unwrap_or(0))),
@@ -98,26 +117,13 @@ impl Fold {
             ("is_split", flag(parts > 1 || tail.is_some())),
             ("is_flat", flag(tail.is_some())),
         ];
-        args.extend(reducer.user.clone().map(|user| ("user", Argument::Combiner(user))));
-        let substitutions = [
-            ("LIFT", reducer.lift),
-            ("COMBINE", reducer.combine),
-            ("FINISH", if goal.is_some() { reducer.finish } else { "total" }),
-            ("PARTIAL", reducer.identity.ty.name()),
-            ("INPUT", input.element().value().name()),
-        ];
-        let source = Source::internal(include_str!("../../shaders/fold.glsl"), &substitutions);
+        let source = reducer.bind(include_str!("../../shaders/fold.glsl"), input, goal.is_some(), &mut args);
         let (shape, element) = match goal {
             Some(goal) => (goal.shape, goal.element),
             None => (Shape::new(&[batches * parts * width])?, reducer.partial()),
         };
         Job::internal(input.device(), source, args, shape, element)
     }
-}
-
-/// Passes run at once, since one must not fuse into the next.
-fn evaluated(array: Array) -> Result<Array> {
-    array.eval().map(|()| array)
 }
 
 /// Combines the texture rows of a non-empty array, 64 to one. Gives a flat array of partial results.
@@ -133,7 +139,7 @@ pub(super) fn fold_rows(input: &Array, reducer: &Reducer) -> Result<Array> {
         ..=FAN_IN => 2 * MAX_LANES,
         _ => len.div_ceil(FAN_IN).next_power_of_two().min(len.isqrt().next_power_of_two()).max(MIN_COLUMNS),
     };
-    evaluated(fold.job(input, reducer, None)?.defer_with_pitch(input.device(), pitch)?)
+    fold.job(input, reducer, None)?.defer_with_pitch(input.device(), pitch)?.evaluated()
 }
 
 /// Reduces a non-empty array to one of `element`, with no axes.
@@ -154,7 +160,7 @@ pub(super) fn fold_all(input: &Array, reducer: &Reducer, element: ElementType) -
         is_generic: true,
     };
     let goal = Goal { shape: Shape::SCALAR, element, count: input.len() };
-    evaluated(last.job(&partials, &reducer, Some(goal))?.defer(input.device())?)
+    last.job(&partials, &reducer, Some(goal))?.defer(input.device())?.evaluated()
 }
 
 /// Reduces one axis of a non-empty array away.
@@ -164,9 +170,8 @@ pub(super) fn fold_axis(
     reducer: &Reducer,
     element: ElementType,
 ) -> Result<Array> {
-    let (before, count, after) = (&input.shape[..axis], input.shape[axis], &input.shape[axis + 1..]);
-    let (batches, columns): (usize, usize) = (before.iter().product(), after.iter().product());
-    let goal = Goal { shape: Shape::new(&[before, after].concat())?, element, count };
+    let [batches, count, columns] = input.shape.around(axis);
+    let goal = Goal { shape: input.shape.without_axis(axis)?, element, count };
     let is_interleaved = columns < MIN_COLUMNS;
     let (mut input, mut reducer, mut length, mut inner) = (input.clone(), reducer.clone(), count, columns);
     loop {
@@ -181,13 +186,13 @@ pub(super) fn fold_axis(
             is_generic: false,
         };
         if length <= FAN_IN {
-            return evaluated(fold.job(&input, &reducer, Some(goal))?.defer(input.device())?);
+            return fold.job(&input, &reducer, Some(goal))?.defer(input.device())?.evaluated();
         }
         // Whichever axis the lanes of a texel run along is padded to whole texels.
         fold.parts = length.div_ceil(FAN_IN);
         let padded = if is_interleaved { &mut fold.parts } else { &mut fold.width };
         *padded = padded.next_multiple_of(MAX_LANES);
-        input = evaluated(fold.job(&input, &reducer, None)?.defer(input.device())?)?;
+        input = fold.job(&input, &reducer, None)?.defer(input.device())?.evaluated()?;
         (reducer, length, inner) = (reducer.of_partials(), fold.parts, fold.width);
     }
 }

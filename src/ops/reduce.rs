@@ -12,7 +12,7 @@ use crate::runtime::Array;
 use crate::scalar::{Constant, Scalar, Type};
 
 /// Two `uint`s: the halves of a 64-bit sum, or a sort key and an index.
-const PAIR: Type = Type::new(Scalar::Uint, 2);
+pub(super) const PAIR: Type = Type::new(Scalar::Uint, 2);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Extreme {
@@ -24,6 +24,11 @@ impl Reducer {
     /// A sum in `ty`. Integers wrap.
     pub fn sum(ty: Type) -> Self {
         Self::new(Constant::splat(ty, 0), "a + b")
+    }
+
+    /// A mean in the float type `ty`.
+    pub fn mean(ty: Type) -> Self {
+        Self { finish: "total / float(count)", ..Self::sum(ty) }
     }
 
     /// A sum of integers in 64 bits.
@@ -212,7 +217,11 @@ impl Context {
         Ok(Reducer { user: Some(study), ..Reducer::new(identity.constant(), "user(a, b)") })
     }
 
-    fn non_empty<T: Element>(&self, operation: &'static str, array: &GpuArray<T>) -> Result<Array> {
+    pub(super) fn non_empty<T: Element>(
+        &self,
+        operation: &'static str,
+        array: &GpuArray<T>,
+    ) -> Result<Array> {
         let array = self.own(operation, array)?;
         match array.len() {
             0 => Err(Error::shape(operation, format!("the array is empty, with shape {:?}", array.shape))),
@@ -221,6 +230,6 @@ impl Context {
     }
 }
 
-fn read<T: Element>(array: &Array, reducer: &Reducer) -> Result<T> {
+pub(super) fn read<T: Element>(array: &Array, reducer: &Reducer) -> Result<T> {
     fold_all(array, reducer, T::TYPE)?.read_value().map(T::from_bits)
 }

@@ -80,6 +80,11 @@ impl Array {
         self.texture().map(drop)
     }
 
+    /// The array, with its work submitted, so that it does not fuse into what reads it.
+    pub fn evaluated(self) -> Result<Self> {
+        self.eval().map(|()| self)
+    }
+
     /// The texture, once any pending work is submitted. An empty array has none.
     pub(super) fn texture(&self) -> Result<Option<Rc<Pooled>>> {
         if let Some(job) = self.pending() {

@@ -30,6 +30,12 @@ pub(crate) enum Argument {
 
 pub(crate) type NamedArguments = Vec<(&'static str, Argument)>;
 
+impl From<&Array> for Argument {
+    fn from(array: &Array) -> Self {
+        Self::Array(array.clone())
+    }
+}
+
 impl Argument {
     pub fn kind(&self) -> ParamKind {
         match self {
@@ -62,6 +68,8 @@ pub(crate) struct Job {
     pub(super) border: Option<Border>,
     /// Whether its reads by index take each element about once, so that fusing repeats no work.
     pub(super) reads_once: bool,
+    /// The texels that an invocation should write, on the tier that can write several.
+    pub(super) block: [usize; 2],
     pub(super) profile: Rc<Profile>,
     pub(super) footprint: Footprint,
 }
@@ -77,6 +85,7 @@ impl Job {
             element,
             border: None,
             reads_once: true,
+            block: [1, 1],
             profile,
             footprint: Footprint::default(),
         })
@@ -132,6 +141,12 @@ impl Job {
     /// Marks one of the crate's own kernels as reading some elements many times.
     pub fn rereading(self) -> Self {
         Self { reads_once: false, ..self }
+    }
+
+    /// Has each invocation compute this many columns and rows of texels, so that they share their
+    /// reads. This holds where the tier allows, and the result's rows are its texture's.
+    pub fn in_blocks(self, block: [usize; 2]) -> Self {
+        Self { block, ..self }
     }
 
     /// A user's kernel. `shape` is the result's, if the user set it.

@@ -100,12 +100,9 @@ impl Device {
                     &self.info,
                 )?;
             }
+            let group = self.group.map(|group| [0, 1].map(|axis| group[axis] * plan.pass.block[axis]));
             self.set_words(gl, &runnable, &plan.words);
-            run_proven(
-                gl,
-                &runnable.linked,
-                Work { inputs: &inputs, targets: &targets, region, group: self.group },
-            )?;
+            run_proven(gl, &runnable.linked, Work { inputs: &inputs, targets: &targets, region, group })?;
         }
         Ok(Ok(()))
     }

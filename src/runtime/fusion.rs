@@ -63,7 +63,8 @@ impl Job {
         let is_gathered = reads.as_neighbour || reads.by_index;
         let is_read_once = if is_gathered { self.reads_once } else { array.len() == self.shape.count() };
         if footprint.trips > MAX_FUSED_TRIPS
-            || (footprint.is_stencil && (is_gathered || !is_aligned || input.shape != self.shape))
+            || (footprint.is_stencil
+                && (self.block != [1, 1] || is_gathered || !is_aligned || input.shape != self.shape))
         {
             return false;
         }

@@ -17,7 +17,7 @@ mod self_test;
 mod transfer;
 
 pub(crate) use array::Array;
-pub(crate) use bind::{Argument, Job};
+pub(crate) use bind::{Argument, Job, NamedArguments};
 pub(crate) use device::{Device, Settings};
 pub(crate) use fragment::Fragment;
 pub(crate) use transfer::HostBytes;

@@ -75,6 +75,8 @@ pub(super) fn plan(
     planner.plan.pass.pitch = planner.size(layout.pitch, false);
     planner.plan.pass.extent = [target.width, target.height].map(|side| planner.bound(side).min(1 << 16));
     planner.plan.pass.targets = outputs.iter().map(|(output, layout)| (*output, layout.packing)).collect();
+    let has_blocks = tier == Tier::Es31 && job.shape.last() == Some(&layout.pitch);
+    planner.plan.pass.block = if has_blocks { job.block } else { [1, 1] };
     planner.job(job, layout.pitch, true)?;
     Ok(planner.plan)
 }
@@ -117,8 +119,8 @@ impl Planner {
         let mut dims =
             Dims { rank: rank as u8, len: self.size(shape.count().max(1), false), ..Dims::default() };
         for (axis, &length) in shape.iter().enumerate() {
-            // Nothing is divided by the first axis, so its length need not shape the program.
-            dims.sizes[axis] = self.size(length.max(1), axis > 0);
+            // Nothing is divided by the first axis, so it shapes the program only by being absent.
+            dims.sizes[axis] = self.size(length.max(1), axis > 0 || (length == 1 && rank > 1));
         }
         dims.line = (1..rank.saturating_sub(1))
             .rfind(|&axis| shape[axis..].iter().product::<usize>() == pitch && shape[rank - 1] != pitch)

@@ -27,7 +27,7 @@ pub(super) fn check_graph(lowered: &Lowered, info: &DeviceInfo) -> Result<()> {
     let graph = &lowered.graph;
     // The floats that only scale a column or row into a sampling coordinate are judged by size.
     let mut values = vec![false; graph.len()];
-    let mut todo: Vec<_> = lowered.texels.iter().flat_map(|texel| texel.1).collect();
+    let mut todo = lowered.texels.concat();
     while let Some(val) = todo.pop() {
         if !std::mem::replace(&mut values[val.index()], true)
             && !matches!(graph.node(val).kind, Kind::Fetch { .. })

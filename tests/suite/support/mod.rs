@@ -133,3 +133,11 @@ pub fn coordinates(mut index: usize, shape: &[usize]) -> Vec<usize> {
 pub fn flat_index(place: &[usize], shape: &[usize]) -> usize {
     place.iter().zip(shape).fold(0, |index, (at, length)| index * length + at)
 }
+
+/// The flat indices of each line along `axis`, in the order of the other axes.
+pub fn lines(shape: &[usize], axis: usize) -> Vec<Vec<usize>> {
+    let (outer, inner): (usize, usize) = (shape[..axis].iter().product(), shape[axis + 1..].iter().product());
+    (0..outer * inner)
+        .map(|k| (0..shape[axis]).map(|r| (k / inner * shape[axis] + r) * inner + k % inner).collect())
+        .collect()
+}

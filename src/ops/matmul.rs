@@ -1,0 +1,125 @@
+//! Matrix products.
+
+use std::ops::Range;
+
+use super::fold::{Reducer, fold_axis};
+use crate::array::GpuArray;
+use crate::context::Context;
+use crate::element::{ElementType, Number, Stored};
+use crate::error::{Error, Result};
+use crate::lang::Source;
+use crate::runtime::{Argument, Array, Job};
+use crate::shape::Shape;
+
+/// The terms in a run of `shaders/matmul.glsl`, and the most that one pass adds up.
+const RUN: usize = 512;
+const MAX_TERMS: usize = 32 * RUN;
+
+/// Two texels by eight rows: 8 x 8 results from 16 fetches for every four terms.
+const BLOCK: [usize; 2] = [2, 8];
+
+impl Context {
+    /// The matrix product over the last two axes, as `numpy.matmul`. Axes before those are
+    /// broadcast, and an array with one axis acts as a row on the left or a column on the right.
+    /// Integers are summed in 32 bits, and wrap.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let m = ctx.upload_shaped(&[1.0f32, 2.0, 3.0, 4.0], &[2, 2])?;
+    /// assert_eq!(ctx.matmul(&m, &m)?.to_vec()?, [7.0, 10.0, 15.0, 22.0]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Shape`] if the shapes do not match.
+    pub fn matmul<T: Number>(&self, a: &GpuArray<T>, b: &GpuArray<T>) -> Result<GpuArray<T::Wide>> {
+        let (a, b, element) = (self.own("matmul", a)?, self.own("matmul", b)?, T::Wide::TYPE);
+        let mismatch = || {
+            Error::shape("matmul", format!("the shapes {:?} and {:?} cannot be multiplied", a.shape, b.shape))
+        };
+        let left = if let [length] = a.shape[..] { a.view(Shape::new(&[1, length])?) } else { a.clone() };
+        let right = if let [length] = b.shape[..] { b.view(Shape::new(&[length, 1])?) } else { b.clone() };
+        let ([left_batch @ .., rows, shared], [right_batch @ .., inner, columns]) =
+            (&left.shape[..], &right.shape[..])
+        else {
+            return Err(mismatch());
+        };
+        let batch = Shape::new(left_batch)?
+            .broadcast(&Shape::new(right_batch)?)
+            .filter(|_| shared == inner)
+            .ok_or_else(mismatch)??;
+        let shape = Shape::new(&[&batch[..], &[*rows, *columns]].concat())?;
+        let kept = [(a.shape.rank() > 1).then_some(*rows), (b.shape.rank() > 1).then_some(*columns)];
+        let result =
+            Shape::new(&batch.iter().copied().chain(kept.into_iter().flatten()).collect::<Vec<_>>())?;
+        if *shared == 0 || shape.count() == 0 {
+            return self.zeros(&result);
+        }
+        // A single column is a sum along rows, which has far more parallel work.
+        let product = if *columns == 1 && right.shape.rank() == 2 {
+            let call = self.call("matmul", Source::internal("a * b", &[])).with("a", (&left).into());
+            let products =
+                call.with("b", (&right.view(Shape::new(&[*shared])?)).into()).run_untyped(element)?;
+            fold_axis(&products, left.shape.rank() - 1, &Reducer::sum(element.value()), element)?
+        } else {
+            self.partial_product(
+                [&left.clone().evaluated()?, &right.clone().evaluated()?],
+                0..*shared,
+                shape,
+                element,
+            )?
+        };
+        Ok(GpuArray::new(product.view(result)))
+    }
+
+    /// The product over some of the shared axis, starting at a multiple of four.
+    fn partial_product(
+        &self,
+        [a, b]: [&Array; 2],
+        terms: Range<usize>,
+        shape: Shape,
+        element: ElementType,
+    ) -> Result<Array> {
+        if terms.len() > MAX_TERMS {
+            let middle = terms.start + (terms.len() / 2).next_multiple_of(RUN);
+            let half = |terms| self.partial_product([a, b], terms, shape, element);
+            let args =
+                vec![("a", (&half(terms.start..middle)?).into()), ("b", (&half(middle..terms.end)?).into())];
+            return self.compute("a + b", args, &shape, element)?.evaluated();
+        }
+        let read = |name: &str, array: &Array, last_two: &str| {
+            let (rank, batch) = (array.shape.rank(), &array.shape[..array.shape.rank() - 2]);
+            let place = |(axis, &length)| {
+                if length == 1 {
+                    "0, ".to_owned()
+                } else {
+                    format!("coord({}), ", axis + shape.rank() - rank)
+                }
+            };
+            format!("{name}.at({}{last_two})", batch.iter().enumerate().map(place).collect::<String>())
+        };
+        let body = include_str!("../../shaders/matmul.glsl")
+            .replace("LEFT", &read("a", a, "row, k"))
+            .replace("RIGHT", &read("b", b, "k, col"));
+        let runs = terms.len().div_ceil(RUN);
+        let args = vec![
+            ("a", a.into()),
+            ("b", b.into()),
+            ("first_quad", Argument::Count(terms.start / 4)),
+            ("quads", Argument::Count(terms.len() / 4)),
+            ("leftover", Argument::Fixed(terms.len() % 4)),
+            ("runs", if runs == 1 { Argument::Fixed(1) } else { Argument::Count(runs) }),
+        ];
+        // The rows of a block share their fetches from `b` only if all are in one product.
+        let block = if b.shape.rank() == 2 && b.pitch() == b.shape[1] { BLOCK } else { [1, 1] };
+        let job = Job::internal(
+            &self.device,
+            Source::internal(body, &[("SUM", element.value().name())]),
+            args,
+            shape,
+            element,
+        )?;
+        job.rereading().in_blocks(block).defer(&self.device)?.evaluated()
+    }
+}

@@ -1,0 +1,125 @@
+//! Sorting along the last axis, by a bitonic network, which needs no scattered writes.
+
+use super::fold::Reducer;
+use super::reduce::{Extreme, PAIR, read};
+use crate::array::GpuArray;
+use crate::context::Context;
+use crate::element::{ElementType, Ordered, Stored};
+#[cfg(doc)]
+use crate::error::Error;
+use crate::error::Result;
+use crate::lang::Source;
+use crate::runtime::{Argument, Array, Job};
+use crate::scalar::{Scalar, Type};
+use crate::shape::Shape;
+
+/// As in `shaders/sort.glsl`.
+const QUAD: usize = 4;
+
+impl Context {
+    /// Sorts each row along the last axis: ascending, stable, and NaN last.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let a = ctx.upload(&[3.0f32, -1.0, 2.0])?;
+    /// assert_eq!(ctx.sort(&a)?.to_vec()?, [-1.0, 2.0, 3.0]);
+    /// assert_eq!(ctx.argsort(&a)?.to_vec()?, [1, 2, 0]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Shape`] for an array with no axes.
+    pub fn sort<T: Ordered>(&self, array: &GpuArray<T>) -> Result<GpuArray<T>> {
+        let (shape, rows) = self.rows_to_sort("sort", array)?;
+        // Stability shows only among equal elements that differ: the two zeros, and NaNs.
+        let has_unequal_ties = T::TYPE.component.scalar() == Scalar::Float && rows.len() > 0 && {
+            let body = "_is_unordered(x) || _bits(x) == 0x80000000u";
+            let is_odd = self.compute(body, vec![("x", (&rows).into())], &rows.shape, bool::TYPE)?;
+            read(&is_odd, &Reducer::extreme(Extreme::Max, Type::BOOL))?
+        };
+        let sorted = if has_unequal_ties {
+            let args = vec![("order", (&self.sorted_pairs(&rows)?).into()), ("x", (&rows).into())];
+            self.rearrange("x.at(row, int(order.y))", args, &rows.shape, T::TYPE)?
+        } else {
+            sort_rows(rows)?
+        };
+        Ok(GpuArray::new(sorted.view(shape)))
+    }
+
+    /// The positions in each row that would [`sort`](Self::sort) it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Shape`] for an array with no axes.
+    pub fn argsort<T: Ordered>(&self, array: &GpuArray<T>) -> Result<GpuArray<u32>> {
+        let (shape, rows) = self.rows_to_sort("argsort", array)?;
+        let positions =
+            self.compute("x.y", vec![("x", (&self.sorted_pairs(&rows)?).into())], &rows.shape, u32::TYPE)?;
+        Ok(GpuArray::new(positions.view(shape)))
+    }
+
+    /// The array's shape, and the array with two axes.
+    fn rows_to_sort(
+        &self,
+        operation: &'static str,
+        array: &GpuArray<impl Ordered>,
+    ) -> Result<(Shape, Array)> {
+        let array = self.own(operation, array)?;
+        array.shape.check_axis(operation, 0)?;
+        let [rows, length, _] = array.shape.around(array.shape.rank() - 1);
+        Ok((array.shape, array.view(Shape::new(&[rows, length])?)))
+    }
+
+    /// Each row's pairs of a sort key and a position, in order.
+    pub(super) fn sorted_pairs(&self, rows: &Array) -> Result<Array> {
+        sort_rows(self.compute(
+            "uvec2(_order(x), col)",
+            vec![("x", rows.into())],
+            &rows.shape,
+            ElementType::holding(PAIR),
+        )?)
+    }
+}
+
+/// Sorts the rows of an array with two axes: scalars by value, or pairs by both parts.
+pub(super) fn sort_rows(mut rows: Array) -> Result<Array> {
+    let (element, shape) = (rows.element(), rows.shape);
+    let is_after =
+        if element.width == 2 { "a.x > b.x || (a.x == b.x && a.y > b.y)" } else { "_order(a) > _order(b)" };
+    let substitutions = [("IS_AFTER", is_after), ("ELEMENT", element.value().name())];
+    // Each stage merges runs into ones twice as long, in spans of quads from `run` down to two.
+    let runs = (1..=shape[1].div_ceil(QUAD).next_power_of_two().ilog2()).map(|stage| 1usize << stage);
+    let merges = runs.flat_map(|run| (1..=run.ilog2()).rev().map(move |step| (run, 1usize << step)));
+    for (run, span) in [(1, 1)].into_iter().chain(merges) {
+        let flag = |value: bool| Argument::Fixed(value.into());
+        let args = vec![
+            ("x", (&rows).into()),
+            ("length", Argument::Count(shape[1])),
+            ("span", Argument::Size(span)),
+            ("starts", flag(run == 1)),
+            ("mirrors", flag(span == run)),
+            ("finishes", flag(span <= 2)),
+        ];
+        let source = Source::internal(include_str!("../../shaders/sort.glsl"), &substitutions);
+        rows =
+            Job::internal(rows.device(), source, args, shape, element)?.defer(rows.device())?.evaluated()?;
+    }
+    Ok(rows)
+}
+
+/// Source that leaves in `found` how many of the first `length` elements of a sorted list satisfy
+/// `is_before`, a condition on the index `at`. It needs the argument from [`search_steps`].
+pub(super) fn search(length: &str, is_before: &str) -> String {
+    format!(
+        "int found = 0;
+         for (int step = steps - 1; step >= 0; step--) {{
+             int at = found + (1 << step) - 1;
+             if (at < {length} && {is_before}) found = at + 1;
+         }}"
+    )
+}
+
+pub(super) fn search_steps(length: usize) -> (&'static str, Argument) {
+    ("steps", Argument::Count(length.max(1).ilog2() as usize + 1))
+}
