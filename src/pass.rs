@@ -10,7 +10,8 @@ use crate::lang::Code;
 use crate::layout::Packing;
 use crate::shape::MAX_RANK;
 
-/// The first words of every pass: the left, bottom, right and top of the texels to write.
+/// The first words of every pass: the left and bottom of what to write, in blocks, and its right
+/// and top, in texels.
 pub(crate) const REGION_WORDS: usize = 4;
 
 /// The most texels of one target that an invocation writes.
@@ -153,9 +154,11 @@ pub(crate) struct Pass {
     /// Which of the last step's outputs are written, and how. All have the same lanes and span.
     pub targets: Vec<(usize, Packing)>,
     pub pitch: SizeId,
-    /// The columns and rows of texels that an invocation writes. More than one needs a dispatch
-    /// over the whole target, and lets the texels share their fetches.
+    /// The columns and rows of texels that an invocation writes. More than one needs a dispatch,
+    /// and lets the texels share their fetches.
     pub block: [usize; 2],
+    /// The work group size of a dispatch.
+    pub group: Option<[usize; 2]>,
     /// Bounds on the targets' width and height.
     pub extent: [u32; 2],
     /// A bit for each axis along which aligned steps are known to stay off the border and the edge.

@@ -1,9 +1,10 @@
 //! Times each operation through the public API, on every tier. `cargo bench -- WORD` runs the rows
 //! whose names hold the word.
 
+mod algorithms;
 mod core;
 mod grids;
-#[path = "../timing.rs"]
+#[path = "../support/timing.rs"]
 mod timing;
 mod types;
 
@@ -60,5 +61,6 @@ fn main() -> Result<()> {
     core::rows(&table);
     types::rows(&table);
     grids::rows(&table);
+    algorithms::rows(&table);
     Ok(())
 }

@@ -119,8 +119,8 @@ impl Dialect for Es2 {
         if is_wide(printer.graph, like) { wide(printer, val) } else { printer.name(val).to_owned() }
     }
 
-    fn loop_head(&self, trip: &str, limit: &str) -> String {
-        format!("for (float {trip} = 0.0; {trip} < {limit}; {trip} += 1.0)")
+    fn loop_head(&self, trip: &str, limit: &str, _: bool) -> (String, String) {
+        (format!("for (float {trip} = 0.0; {trip} < {limit}; {trip} += 1.0)"), String::new())
     }
 }
 

@@ -119,8 +119,10 @@ impl Dialect for Es3 {
         printer.name(val).to_owned()
     }
 
-    fn loop_head(&self, trip: &str, limit: &str) -> String {
-        format!("for (int {trip} = 0; {trip} < {limit}; {trip}++)")
+    /// With two exits, llvmpipe copies every carried variable once more on each trip.
+    fn loop_head(&self, trip: &str, limit: &str, has_exit: bool) -> (String, String) {
+        let condition = if has_exit { String::new() } else { format!("{trip} < {limit}") };
+        (format!("for (int {trip} = 0; {condition}; {trip}++)"), format!(" || {trip} >= {limit}"))
     }
 }
 

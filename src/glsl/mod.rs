@@ -67,12 +67,16 @@ trait Dialect {
     fn expression(&self, printer: &mut Printer, val: Val) -> String;
     /// `val`, in the representation that `like` has.
     fn recast(&self, printer: &Printer, val: Val, like: Val) -> String;
-    /// The head of a loop that counts `trip` from zero to `limit`.
-    fn loop_head(&self, trip: &str, limit: &str) -> String;
+    /// The head of a loop that counts `trip` from zero to `limit`. If the loop `has_exit`, the
+    /// second text is what that exit must test as well.
+    fn loop_head(&self, trip: &str, limit: &str, has_exit: bool) -> (String, String);
 }
 
 /// Prints the statements of `main`. Variables, uniforms and units are numbered as they appear, so
 /// passes that differ only in what they do not use print the same text and share a program.
+///
+/// Even a swizzle or a uniform gets a variable. ANGLE makes a branch of a selection that holds
+/// anything else, and each branch in a loop doubles SwiftShader's compile time.
 struct Printer<'a> {
     graph: &'a Graph,
     lowered: &'a Lowered,
@@ -80,6 +84,8 @@ struct Printer<'a> {
     scopes: FxHashMap<Option<LoopId>, Vec<Val>>,
     names: Vec<String>,
     variables: usize,
+    /// The statements that copy each uniform to a variable.
+    uniforms: String,
     body: String,
     slots: Vec<Slot>,
     units: Vec<usize>,
@@ -94,15 +100,19 @@ impl<'a> Printer<'a> {
         for &val in &lowered.live {
             match graph.node(val).kind {
                 Kind::Const(bits) => names[val.index()] = dialect.constant(graph, val, bits),
-                // Declared where first used, so that the order of the pass's words does not show.
+                // Named where first used, so that the order of the pass's words does not show.
                 Kind::Uniform(_) => {}
                 _ => scopes.entry(graph.node(val).scope).or_default().push(val),
             }
         }
         let (body, slots, units) = (String::new(), reserved.to_vec(), Vec::new());
-        let mut printer = Self { graph, lowered, scopes, names, variables: 0, body, slots, units };
-        printer.scope(dialect, None, 1);
+        let mut printer =
+            Self { graph, lowered, scopes, names, variables: 0, uniforms: String::new(), body, slots, units };
+        for val in printer.scopes.get(&None).cloned().unwrap_or_default() {
+            printer.node(dialect, val, 1);
+        }
         printer.name_uniforms(dialect, lowered.texels.concat());
+        printer.body.insert_str(0, &printer.uniforms);
         printer.slots.resize(printer.slots.len().next_multiple_of(4), Slot::Hidden(0));
         printer
     }
@@ -128,7 +138,9 @@ impl<'a> Printer<'a> {
     fn name_uniforms(&mut self, dialect: &dyn Dialect, vals: impl IntoIterator<Item = Val>) {
         for val in vals {
             if matches!(self.graph.node(val).kind, Kind::Uniform(_)) && self.name(val).is_empty() {
-                self.names[val.index()] = dialect.expression(self, val);
+                let (value, name) = (dialect.expression(self, val), self.fresh_name());
+                self.uniforms += &format!("    {} {name} = {value};\n", dialect.type_of(self.graph, val));
+                self.names[val.index()] = name;
             }
         }
     }
@@ -149,25 +161,18 @@ impl<'a> Printer<'a> {
         name
     }
 
-    fn scope(&mut self, dialect: &dyn Dialect, scope: Option<LoopId>, depth: usize) {
-        let exit = scope
-            .map(|id| self.graph.loops[id].proceed)
-            .filter(|&proceed| self.graph.value(proceed) != Some(1));
-        let mut nodes = self.scopes.get(&scope).cloned().unwrap_or_default();
-        if let Some(proceed) = exit {
-            // A loop tests whether to go on before it does any other work.
-            let test = self.needed_within(proceed, scope);
-            for &val in &test {
-                self.node(dialect, val, depth);
-            }
-            self.name_uniforms(dialect, [proceed]);
-            let proceed = self.name(proceed).to_owned();
-            self.line(depth, format_args!("if (!{proceed}) break;"));
-            nodes.retain(|val| test.binary_search(val).is_err());
-        }
-        for val in nodes {
+    /// Prints the test of whether a loop goes on, which comes before any other work. Gives the
+    /// nodes that it needed.
+    fn exit(&mut self, dialect: &dyn Dialect, id: LoopId, also: &str, depth: usize) -> Vec<Val> {
+        let proceed = self.graph.loops[id].proceed;
+        let test = self.needed_within(proceed, Some(id));
+        for &val in &test {
             self.node(dialect, val, depth);
         }
+        self.name_uniforms(dialect, [proceed]);
+        let proceed = self.name(proceed).to_owned();
+        self.line(depth, format_args!("if (!{proceed}{also}) break;"));
+        test
     }
 
     /// The nodes of `scope` that one trip needs for `root`, in order.
@@ -191,8 +196,6 @@ impl<'a> Printer<'a> {
             _ => {
                 self.name_uniforms(dialect, self.graph.operands(val));
                 let expression = dialect.expression(self, val);
-                // Even a swizzle gets a variable. ANGLE makes a branch of a selection that holds one, and
-                // each branch in a loop doubles SwiftShader's compile time.
                 let is_name = expression.chars().all(|c| c.is_ascii_alphanumeric());
                 if is_name { expression } else { self.variable(dialect, val, &expression, depth) }
             }
@@ -216,9 +219,13 @@ impl<'a> Printer<'a> {
         if let Some(val) = inside.iter().find(|&&val| self.graph.node(val).kind == Kind::Trip(id)) {
             self.names[val.index()].clone_from(&trip);
         }
-        let head = dialect.loop_head(&trip, self.name(code.limit));
+        let has_exit = self.graph.value(code.proceed) != Some(1);
+        let (head, also) = dialect.loop_head(&trip, self.name(code.limit), has_exit);
         self.line(depth, format_args!("{head} {{"));
-        self.scope(dialect, Some(id), depth + 1);
+        let printed = if has_exit { self.exit(dialect, id, &also, depth + 1) } else { Vec::new() };
+        for &val in inside.iter().filter(|val| printed.binary_search(val).is_err()) {
+            self.node(dialect, val, depth + 1);
+        }
         // One variable's next value may be another's present one, so all are read before any is set.
         let nexts: Vec<String> = (carried.iter())
             .map(|each| {

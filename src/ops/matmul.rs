@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::element::{ElementType, Number, Stored};
 use crate::error::{Error, Result};
 use crate::lang::Source;
-use crate::runtime::{Argument, Array, Job};
+use crate::runtime::{Argument, Array, ComputeShader, Job};
 use crate::shape::Shape;
 
 /// The terms in a run of `shaders/matmul.glsl`, and the most that one pass adds up.
@@ -17,6 +17,11 @@ const MAX_TERMS: usize = 32 * RUN;
 
 /// Two texels by eight rows: 8 x 8 results from 16 fetches for every four terms.
 const BLOCK: [usize; 2] = [2, 8];
+
+const TILED: ComputeShader =
+    ComputeShader { source: include_str!("../../shaders/matmul_tiled.comp"), tile: [32, 128] };
+/// With fewer results there are too few tiles to occupy a GPU.
+const MIN_TILED_RESULTS: usize = 1 << 16;
 
 impl Context {
     /// The matrix product over the last two axes, as `numpy.matmul`. Axes before those are
@@ -87,6 +92,17 @@ impl Context {
             let args =
                 vec![("a", (&half(terms.start..middle)?).into()), ("b", (&half(middle..terms.end)?).into())];
             return self.compute("a + b", args, &shape, element)?.evaluated();
+        }
+        let is_whole = terms.len() == b.shape[0];
+        if self.device.gains_from_shared_memory()
+            && a.element() == f32::TYPE
+            && is_whole
+            && shape.count() >= MIN_TILED_RESULTS
+        {
+            let words = [shape[0], shape[1].div_ceil(4), terms.len(), 0].map(|word| word as u32);
+            if let Some(product) = TILED.run(&[a, b], words, shape, element)? {
+                return Ok(product);
+            }
         }
         let read = |name: &str, array: &Array, last_two: &str| {
             let (rank, batch) = (array.shape.rank(), &array.shape[..array.shape.rank() - 2]);

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use super::interior::{Region, regions};
 use super::plan::{Plan, plan};
 use super::pool::Pooled;
 use super::programs::{Linked, Runnable, Shortage};
-use super::{Device, Job, interior, precision};
+use super::{Device, Job, precision};
 use crate::error::{Error, Result};
 use crate::gl::{Current, Texture, Work};
 use crate::glsl::UNIFORMS;
@@ -85,9 +86,11 @@ impl Device {
         targets: &[Pooled],
     ) -> Result<Result<(), Shortage>> {
         let targets: Vec<&Texture> = targets.iter().map(|target| &**target).collect();
-        for (region, interior) in interior::regions(&job.shape, layout, &plan.margins) {
-            plan.pass.interior = interior;
-            let corners = [region.x, region.y, region.x + region.width, region.y + region.height];
+        for Region { rect: region, interior, block, group } in regions(job, layout, &plan.margins, self.group)
+        {
+            (plan.pass.interior, plan.pass.block, plan.pass.group) = (interior, block, group);
+            let corners =
+                [region.x / block[0], region.y / block[1], region.x + region.width, region.y + region.height];
             plan.words[..REGION_WORDS].copy_from_slice(&corners.map(|value| value as u32));
             let runnable = match self.runnable(gl, &plan.pass)? {
                 Ok(runnable) => runnable,
@@ -100,7 +103,7 @@ impl Device {
                     &self.info,
                 )?;
             }
-            let group = self.group.map(|group| [0, 1].map(|axis| group[axis] * plan.pass.block[axis]));
+            let group = group.map(|group| [0, 1].map(|axis| group[axis] * block[axis]));
             self.set_words(gl, &runnable, &plan.words);
             run_proven(gl, &runnable.linked, Work { inputs: &inputs, targets: &targets, region, group })?;
         }

@@ -22,7 +22,7 @@ pub(super) struct Footprint {
     steps: usize,
     /// Stored arrays, each of which takes a texture unit and is kept alive.
     inputs: usize,
-    cost: u64,
+    pub cost: u64,
     pub trips: u64,
     /// Whether any of it reads neighbours or has an edge, and so runs best on its own layout.
     is_stencil: bool,

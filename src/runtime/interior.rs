@@ -1,20 +1,41 @@
-//! Splits a stencil's target into an interior, whose shader needs no border tests, and a rim.
-//!
-//! Without those tests the lanes of a texel read neighbouring columns, and share their fetches.
+//! Divides a pass's target into regions. A stencil's has an interior, whose shader needs no border
+//! tests, and a rim. Without those tests the lanes of a texel read neighbouring columns, and share their fetches.
 
+use super::Job;
 use crate::layout::{Layout, Rect};
-use crate::shape::{MAX_RANK, Shape};
+use crate::shape::MAX_RANK;
 
 /// Below this many texels, the extra draws cost more than the tests.
 const MIN_SPLIT_TEXELS: usize = 512;
 
-/// Rectangles that cover the target, each with its bits for [`Pass::interior`](crate::pass::Pass).
-/// `margins` counts axes from the last.
-pub(super) fn regions(shape: &Shape, layout: &Layout, margins: &[usize; MAX_RANK]) -> Vec<(Rect, u8)> {
-    let whole = layout.extent().whole();
-    let rank = shape.rank();
+/// Rows of the interior that one invocation of a dispatch computes, sharing the rows that they read.
+const INTERIOR_ROWS: usize = 4;
+/// Costlier stencils are computed a row at a time, or their shaders would be slow to compile.
+const MAX_BLOCKED_COST: u64 = 300;
+
+/// The rim is thin one way or the other, so the usual wide work group would be mostly idle.
+const RIM_GROUP: [usize; 2] = [8, 8];
+
+/// Part of a target, with the fields of its [`Pass`](crate::pass::Pass) that differ by part.
+pub(super) struct Region {
+    pub rect: Rect,
+    pub interior: u8,
+    pub block: [usize; 2],
+    pub group: Option<[usize; 2]>,
+}
+
+/// Regions that cover the target. `margins` counts axes from the last.
+pub(super) fn regions(
+    job: &Job,
+    layout: &Layout,
+    margins: &[usize; MAX_RANK],
+    group: Option<[usize; 2]>,
+) -> Vec<Region> {
+    let (shape, rank, whole) = (&job.shape, job.shape.rank(), layout.extent().whole());
+    let block = if group.is_some() && shape.last() == Some(&layout.pitch) { job.block } else { [1, 1] };
+    let undivided = || vec![Region { rect: whole, interior: 0, block, group }];
     if margins[..rank].iter().all(|&margin| margin == 0) || whole.width * whole.height < MIN_SPLIT_TEXELS {
-        return vec![(whole, 0)];
+        return undivided();
     }
     let stride = |axis: usize| shape[axis + 1..].iter().product::<usize>();
     // The elements of an axis's block, from the first to the end, that are off its margins.
@@ -32,8 +53,13 @@ pub(super) fn regions(shape: &Shape, layout: &Layout, margins: &[usize; MAX_RANK
         (left, axes) = (first.div_ceil(lanes) * span, axes | 1 << axis);
         right = if end == layout.pitch { whole.width } else { end / lanes * span };
     }
+    // Texture rows share reads only if they are the first axis, and it has neighbours.
+    let is_blocked =
+        group.is_some() && axes == 0b11 && margins[rank - 1] > 0 && job.footprint.cost <= MAX_BLOCKED_COST;
+    let rows = if is_blocked { INTERIOR_ROWS } else { 1 };
+    let bottom = bottom.next_multiple_of(rows);
     if left >= right || bottom >= top {
-        return vec![(whole, 0)];
+        return undivided();
     }
     let rect =
         |x: usize, y: usize, right: usize, top: usize| Rect { x, y, width: right - x, height: top - y };
@@ -43,6 +69,10 @@ pub(super) fn regions(shape: &Shape, layout: &Layout, margins: &[usize; MAX_RANK
         rect(0, bottom, left, top),
         rect(right, bottom, whole.width, top),
     ];
-    let rim = rim.into_iter().filter(|rect| rect.width > 0 && rect.height > 0).map(|rect| (rect, 0));
-    [(rect(left, bottom, right, top), axes)].into_iter().chain(rim).collect()
+    let rim = rim.into_iter().filter(|rect| rect.width > 0 && rect.height > 0);
+    let rim = rim.map(|rect| Region { rect, interior: 0, block: [1, 1], group: group.and(Some(RIM_GROUP)) });
+    [Region { rect: rect(left, bottom, right, top), interior: axes, block: [1, rows], group }]
+        .into_iter()
+        .chain(rim)
+        .collect()
 }

@@ -2,6 +2,7 @@
 
 mod array;
 mod bind;
+mod compute;
 mod device;
 #[cfg(feature = "egl")]
 pub(crate) mod discover;
@@ -18,6 +19,7 @@ mod transfer;
 
 pub(crate) use array::Array;
 pub(crate) use bind::{Argument, Job, NamedArguments};
+pub(crate) use compute::ComputeShader;
 pub(crate) use device::{Device, Settings};
 pub(crate) use fragment::Fragment;
 pub(crate) use transfer::HostBytes;

@@ -75,8 +75,6 @@ pub(super) fn plan(
     planner.plan.pass.pitch = planner.size(layout.pitch, false);
     planner.plan.pass.extent = [target.width, target.height].map(|side| planner.bound(side).min(1 << 16));
     planner.plan.pass.targets = outputs.iter().map(|(output, layout)| (*output, layout.packing)).collect();
-    let has_blocks = tier == Tier::Es31 && job.shape.last() == Some(&layout.pitch);
-    planner.plan.pass.block = if has_blocks { job.block } else { [1, 1] };
     planner.job(job, layout.pitch, true)?;
     Ok(planner.plan)
 }

@@ -1,6 +1,6 @@
 //! `matmul`, `transpose` and `concat`.
 
-use glarray::{Context, Result};
+use glarray::{Context, Result, Tier};
 
 use crate::support::*;
 
@@ -114,4 +114,17 @@ fn concat_undoes_slicing() {
         assert_fails(ctx.concat::<f32>(&[], 0), &["concat", "no arrays"]);
         Ok(())
     });
+}
+
+#[test]
+fn the_shared_memory_schedule_gives_the_same_product() {
+    for tier in tiers().filter(|&tier| tier == Tier::Es31) {
+        driver::inject(|faults| faults.poses_as_nvidia = true);
+        let ctx = driver::builder().tier(tier).build().unwrap();
+        check_product(&ctx, [259, 149, 261], floats).unwrap();
+        // The portable schedule would compile another program for these lengths.
+        let compiled = ctx.stats().programs_compiled;
+        check_product(&ctx, [256, 18, 256], floats).unwrap();
+        assert_eq!(ctx.stats().programs_compiled, compiled);
+    }
 }

@@ -3,9 +3,10 @@
 //! `cargo run --release --manifest-path benches/peers/Cargo.toml [-- WORD]` runs the rows whose
 //! names hold the word. `PEERS_LOG2` sets the large size; the default is 24.
 
+mod algorithms;
 mod filters;
 mod streaming;
-#[path = "../../timing.rs"]
+#[path = "../../support/timing.rs"]
 mod timing;
 mod wgpu_peer;
 
@@ -40,5 +41,6 @@ fn main() -> glarray::Result<()> {
     let log2 = std::env::var("PEERS_LOG2").map_or(24, |text| text.parse().expect("PEERS_LOG2 is a number"));
     streaming::rows(&ctx, log2)?;
     streaming::rows(&ctx, 10)?;
-    filters::rows(&ctx)
+    filters::rows(&ctx)?;
+    algorithms::rows(&ctx)
 }

@@ -27,6 +27,8 @@ pub struct Faults {
     pub error: u32,
     /// The driver claims ES 3.0 at most, without `EXT_color_buffer_float`.
     pub lacks_float_targets: bool,
+    /// The renderer's name says NVIDIA.
+    pub poses_as_nvidia: bool,
     /// The driver has only 8 texture units and 16 uniform vectors.
     pub has_least_limits: bool,
 }
@@ -149,7 +151,8 @@ intercept! {
         if injected == 0 { real() } else { injected }
     }
     fn glGetString(real; name: u32) -> *const c_char {
-        masked(real(name))
+        const RENDERER: u32 = 0x1F01;
+        if name == RENDERER && FAULTS.get().poses_as_nvidia { c"NVIDIA, simulated".as_ptr() } else { masked(real(name)) }
     }
     fn glGetStringi(real; name: u32, index: u32) -> *const c_char {
         masked(real(name, index))
