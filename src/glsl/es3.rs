@@ -108,6 +108,12 @@ impl Dialect for Es3 {
                 }
             }
             Kind::Channel(texel, index) => format!("{}.{}", printer.name(texel), channel(index)),
+            // SwiftShader rounds twice when it converts a `uint` that has its top bit set.
+            Kind::Apply(Op::Convert(Scalar::Float), [a, ..])
+                if printer.graph.range(a).hi > i32::MAX.into() =>
+            {
+                format!("float({0} >> 16) * 65536.0 + float({0} & 65535u)", printer.name(a))
+            }
             Kind::Apply(op, operands) => {
                 operation(op, printer.graph.ty(operands[0]), operands.map(|val| printer.name(val)))
             }

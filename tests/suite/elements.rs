@@ -21,7 +21,7 @@ fn transfers_every_bit<T: Element + Pod>(ctx: &Context) -> Result<()> {
             bytemuck::cast_slice(&vec![data[0]; shape[0]]),
         );
     }
-    let large = ctx.upload(&vec![T::default(); 1 << 16])?;
+    let large = ctx.upload(&noise::<T>(0, 1 << 16))?;
     assert_eq!(
         ctx.stats().bytes_live,
         size_of::<T>() as u64 * large.len() as u64,

@@ -36,7 +36,13 @@ fn row<R>(ctx: &Context, name: &str, mut work: impl FnMut() -> glarray::Result<R
 fn main() -> glarray::Result<()> {
     let ctx = Context::new()?;
     let info = ctx.info();
-    println!("glarray on {} ({}), tier {}; {} CPU threads", info.renderer, info.version, info.tier, rayon::current_num_threads());
+    println!(
+        "glarray on {} ({}), tier {}; {} CPU threads",
+        info.renderer,
+        info.version,
+        info.tier,
+        rayon::current_num_threads()
+    );
     println!("Milliseconds. In brackets, the peer's time over glarray's.");
     let log2 = std::env::var("PEERS_LOG2").map_or(24, |text| text.parse().expect("PEERS_LOG2 is a number"));
     streaming::rows(&ctx, log2)?;

@@ -27,8 +27,12 @@ impl Wgpu {
     /// `len` is a power of two from 1,024.
     pub fn new(len: usize) -> Self {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).expect("wgpu needs a Vulkan, Metal or DX12 driver");
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .expect("wgpu needs a Vulkan, Metal or DX12 driver");
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).unwrap();
         let module = device.create_shader_module(wgpu::include_wgsl!("kernels.wgsl"));
@@ -43,7 +47,12 @@ impl Wgpu {
             })
         });
         let buffer = |values: usize, usage| {
-            device.create_buffer(&wgpu::BufferDescriptor { label: None, size: 4 * values as u64, usage, mapped_at_creation: false })
+            device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: 4 * values as u64,
+                usage,
+                mapped_at_creation: false,
+            })
         };
         let storage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let buffers = [len, len, 4 * len.div_ceil(SUM_GROUP), 4].map(|values| buffer(values, storage));
@@ -66,7 +75,8 @@ impl Wgpu {
 
     /// The sum of the input, after a map if one is given.
     pub fn sum(&self, map: Option<&ComputePipeline>) -> f32 {
-        let mut steps: Vec<Step> = map.iter().map(|&pipeline| (pipeline, [0, 1], self.len / MAP_GROUP)).collect();
+        let mut steps: Vec<Step> =
+            map.iter().map(|&pipeline| (pipeline, [0, 1], self.len / MAP_GROUP)).collect();
         steps.push((&self.sum, [steps.len(), 2], self.len.div_ceil(SUM_GROUP)));
         if self.len > SUM_GROUP {
             steps.push((&self.sum, [2, 3], 1));
@@ -86,8 +96,15 @@ impl Wgpu {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());
         for &(pipeline, buffers, groups) in steps {
-            let entries = [0, 1].map(|slot| wgpu::BindGroupEntry { binding: slot as u32, resource: self.buffers[buffers[slot]].as_entire_binding() });
-            let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &pipeline.get_bind_group_layout(0), entries: &entries };
+            let entries = [0, 1].map(|slot| wgpu::BindGroupEntry {
+                binding: slot as u32,
+                resource: self.buffers[buffers[slot]].as_entire_binding(),
+            });
+            let descriptor = wgpu::BindGroupDescriptor {
+                label: None,
+                layout: &pipeline.get_bind_group_layout(0),
+                entries: &entries,
+            };
             pass.set_pipeline(pipeline);
             pass.set_bind_group(0, &self.device.create_bind_group(&descriptor), &[]);
             pass.dispatch_workgroups(groups.min(MAX_GROUPS) as u32, groups.div_ceil(MAX_GROUPS) as u32, 1);
