@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(not(feature = "egl"), allow(dead_code, reason = "only EGL makes a context"))]
 
 // Each module imports only from those above it.
 mod error;

@@ -122,7 +122,8 @@ impl Tracer<'_> {
             true => self.mask(true),
             false => counter.zip(bound, |counter, bound| compare(self.g, code, counter, bound)),
         };
-        let alive = if code.can_leave { alive } else { frame.active };
+        // A lane that is done must stay so, though its counter moves on and may wrap round.
+        let alive = if code.can_leave || !holds.is_uniform() { alive } else { frame.active };
         let running = alive.and(self.g, holds);
         let proceed = running.iter().fold(running[0], |any, &lane| self.g.or(any, lane));
         // Whatever decides that the body runs at all need not be tested inside it.

@@ -40,7 +40,7 @@ struct Lowering<'a> {
     sizes: Vec<Val>,
     /// The column and row of the invocation's block, which is within the target.
     texel: [Val; 2],
-    /// Pairs of a coordinate and a size that it is known to be below.
+    /// For the step being traced, pairs of a coordinate and a size that it is known to be below.
     inside: rustc_hash::FxHashSet<(Val, Val)>,
     /// Each step's results at the indices where it has been computed, by the loop open at the time.
     computed: rustc_hash::FxHashMap<(usize, Lanes, Option<usize>), Vec<Lanes>>,

@@ -20,7 +20,11 @@ impl<'a> Lowering<'a> {
     fn traced_step(&mut self, g: &mut Graph, id: usize, index: Lanes) -> Traced<Vec<Lanes>> {
         let key = (id, index, g.open_loop);
         if !self.computed.contains_key(&key) {
+            // A reader that discards the result may ask for any index, so what the step takes for
+            // granted about its own position does not hold outside it.
+            let inside = std::mem::take(&mut self.inside);
             let results = self.trace(g, &self.pass.steps[id], index, &[])?;
+            self.inside = inside;
             self.computed.insert(key, results);
         }
         Ok(self.computed[&key].clone())

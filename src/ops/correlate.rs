@@ -148,9 +148,21 @@ impl Context {
             let shape: Vec<usize> = (0..rank).map(|k| if k == axis { weights.len() } else { 1 }).collect();
             filters.push(Filter::new(operation, &array, weights, &shape)?);
         }
+        let between = ElementType::holding(real_type(T::TYPE));
+        // Floats between passes may not fit a texture where bytes do. One pass needs none.
+        if filters.len() > 1 && self.device.storage.layout(between, &array.shape).is_err() {
+            let shape = Shape::new(&weights.iter().map(|weights| weights.len()).collect::<Vec<_>>())?;
+            let outer = |product: Vec<f32>, next: &&[f32]| {
+                product.iter().flat_map(|a| next.iter().map(move |b| a * b)).collect()
+            };
+            if shape.count() <= MAX_WEIGHTS {
+                let product = weights.iter().fold(vec![1.0], outer);
+                let filter = Filter::new(operation, &array, &product, &shape)?;
+                return self.filtered(array, &filter, border, T::TYPE).map(GpuArray::new);
+            }
+        }
         for (pass, filter) in filters.iter().enumerate() {
-            let element =
-                if pass + 1 == filters.len() { T::TYPE } else { ElementType::holding(real_type(T::TYPE)) };
+            let element = if pass + 1 == filters.len() { T::TYPE } else { between };
             let next_border = border
                 .scaled(array.element(), filter.weights.iter().map(|&weight| f64::from(weight)).sum())?;
             (array, border) = (self.filtered(array, filter, border, element)?, next_border);

@@ -45,7 +45,7 @@ impl Context {
         if len == 0 {
             return self.zeros(&[bins]);
         }
-        let run = bins.next_power_of_two().max(MIN_RUN).min(len);
+        let run = (bins + 1).next_power_of_two().max(MIN_RUN).min(len);
         let (runs, count) = (len.div_ceil(run), || ("len", Argument::Count(len)));
         let keys = self.compute(
             "i < len ? _order(x.at(i)) : 0xffffffffu",

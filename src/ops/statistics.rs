@@ -11,6 +11,9 @@ use crate::error::Result;
 use crate::runtime::Argument;
 use crate::scalar::{Scalar, Type};
 
+/// A power of two that keeps any sum of squared floats finite.
+const SHRINK: f32 = 1.0 / (1u128 << 81) as f32;
+
 impl Context {
     /// The mean squared deviation from the mean, as `numpy.var`. Accurate however far the mean is
     /// from zero.
@@ -32,14 +35,22 @@ impl Context {
             Scalar::Float => "x",
             _ => "(x >= x.at(0) ? float(uint(x - x.at(0))) : -float(uint(x.at(0) - x)))",
         };
-        let values = self.compute(value, vec![("x", (&array).into())], &shape, f32::TYPE)?;
-        let mean = fold_all(&values, &Reducer::mean(Type::FLOAT), f32::TYPE)?;
-        // The deviations' own sum corrects for the rounding of the mean.
-        let args = vec![("x", (&array).into()), ("mean", (&mean).into())];
-        let deviations = self.compute(format!("_opaque({value}) - mean"), args, &shape, f32::TYPE)?;
-        let moments = Reducer { lift: "vec2(v, v*v)", ..Reducer::sum(Type::new(Scalar::Float, 2)) };
-        let [sum, squares] = read::<[f32; 2]>(&deviations, &moments)?.map(f64::from);
-        let variance = (squares - sum * sum / count) / count;
+        let value = format!("_opaque({value} * scale)");
+        let scaled_variance = |scale: f32| -> Result<f64> {
+            let args = || vec![("x", (&array).into()), ("scale", Argument::Value(scale.constant()))];
+            let values = self.compute(value.clone(), args(), &shape, f32::TYPE)?;
+            let mean = fold_all(&values, &Reducer::mean(Type::FLOAT), f32::TYPE)?;
+            let args = [args(), vec![("mean", (&mean).into())]].concat();
+            let deviations = self.compute(format!("{value} - mean"), args, &shape, f32::TYPE)?;
+            // The deviations' own sum corrects for the rounding of the mean.
+            let moments = Reducer { lift: "vec2(v, v*v)", ..Reducer::sum(Type::new(Scalar::Float, 2)) };
+            let [sum, squares] = read::<[f32; 2]>(&deviations, &moments)?.map(f64::from);
+            Ok((squares - sum * sum / count) / count / f64::from(scale).powi(2))
+        };
+        let variance = match scaled_variance(1.0)? {
+            variance if variance.is_finite() => variance,
+            _ => scaled_variance(SHRINK)?,
+        };
         Ok(if variance < 0.0 { 0.0 } else { variance as f32 })
     }
 
@@ -66,7 +77,7 @@ impl Context {
         };
         // One more pass, with a power of two as the scale, covers either end of the range.
         match scaled_norm(1.0)? {
-            f32::INFINITY => scaled_norm(2f32.powi(-80)),
+            f32::INFINITY => scaled_norm(SHRINK),
             norm if norm < 1e-11 => scaled_norm(2f32.powi(90)),
             norm => Ok(norm),
         }

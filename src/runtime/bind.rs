@@ -239,9 +239,15 @@ impl Job {
             !reads.as_neighbour && !reads.by_index && (array.len() == len || array.len() == 1)
         };
         let model = self.arrays().find(|(array, _, reads)| reads.in_place && array.len() == len);
-        (model.filter(|_| self.arrays().all(is_plain)))
-            .and_then(|(array, ..)| device.storage.with_pitch(element, len, array.pitch()))
-            .map_or_else(|| device.storage.layout(element, &self.shape), Ok)
+        let pitch = model.map(|(array, ..)| array.pitch());
+        let kept = pitch
+            .filter(|_| self.arrays().all(is_plain))
+            .and_then(|pitch| device.storage.with_pitch(element, len, pitch));
+        kept.map_or_else(|| device.storage.layout(element, &self.shape), Ok).or_else(|too_large| {
+            // The crate's own intermediates are mostly fused away, and then need no texture.
+            let pitch = pitch.filter(|_| self.study.code.source.is_internal).ok_or(too_large)?;
+            Ok(Layout { packing: device.storage.packing(element), len, pitch })
+        })
     }
 
     /// The result of a kernel with one output. It is computed when something needs it.

@@ -107,15 +107,20 @@ impl Job {
 
     fn count_inputs(&self, footprint: &mut Footprint, copies: u64, seen: &mut Vec<*const Node>) {
         for (array, _, reads) in self.arrays() {
-            if seen.contains(&Rc::as_ptr(&array.node)) {
+            // Readers share a result only where they want it at one position.
+            let is_shared = !reads.as_neighbour && !reads.by_index;
+            if is_shared && seen.contains(&Rc::as_ptr(&array.node)) {
                 continue;
             }
-            seen.push(Rc::as_ptr(&array.node));
             let (job, copies) = (array.pending(), copies.saturating_mul(self.copies(reads)));
-            footprint.add(job.as_deref().map_or(STORED, Footprint::of_kernel), copies);
-            if let Some(job) = job {
-                job.count_inputs(footprint, copies, seen);
+            match job {
+                Some(job) if is_shared => {
+                    footprint.add(Footprint::of_kernel(&job), copies);
+                    job.count_inputs(footprint, copies, seen);
+                }
+                job => footprint.add(job.map_or(STORED, |job| job.footprint), copies),
             }
+            seen.extend(is_shared.then_some(Rc::as_ptr(&array.node)));
         }
     }
 

@@ -8,10 +8,10 @@ use crate::shape::MAX_RANK;
 /// Below this many texels, the extra draws cost more than the tests.
 const MIN_SPLIT_TEXELS: usize = 512;
 
-/// Rows of the interior that one invocation of a dispatch computes, sharing the rows that they read.
-const INTERIOR_ROWS: usize = 4;
-/// Costlier stencils are computed a row at a time, or their shaders would be slow to compile.
-const MAX_BLOCKED_COST: u64 = 300;
+/// Texels of the interior that one invocation of a dispatch computes, sharing what they read.
+const INTERIOR_TEXELS: usize = 4;
+/// Costlier texels are computed one at a time, or their shaders would be slow to compile.
+const MAX_BLOCKED_COST: u64 = 1200;
 
 /// The rim is thin one way or the other, so the usual wide work group would be mostly idle.
 const RIM_GROUP: [usize; 2] = [8, 8];
@@ -53,11 +53,16 @@ pub(super) fn regions(
         (left, axes) = (first.div_ceil(lanes) * span, axes | 1 << axis);
         right = if end == layout.pitch { whole.width } else { end / lanes * span };
     }
-    // Texture rows share reads only if they are the first axis, and it has neighbours.
-    let is_blocked =
-        group.is_some() && axes == 0b11 && margins[rank - 1] > 0 && job.footprint.cost <= MAX_BLOCKED_COST;
-    let rows = if is_blocked { INTERIOR_ROWS } else { 1 };
-    let bottom = bottom.next_multiple_of(rows);
+    let lanes = layout.packing.lanes();
+    let interior_block =
+        match group.filter(|_| axes == 0b11 && job.footprint.cost <= MAX_BLOCKED_COST / lanes as u64) {
+            Some(_) if margins[rank - 1] > 0 => [1, INTERIOR_TEXELS],
+            // Along a row, the lanes of a texel already share their reads, if it has several.
+            Some(_) if lanes == 1 => [INTERIOR_TEXELS, 1],
+            _ => [1, 1],
+        };
+    let (left, bottom) =
+        (left.next_multiple_of(interior_block[0]), bottom.next_multiple_of(interior_block[1]));
     if left >= right || bottom >= top {
         return undivided();
     }
@@ -71,7 +76,7 @@ pub(super) fn regions(
     ];
     let rim = rim.into_iter().filter(|rect| rect.width > 0 && rect.height > 0);
     let rim = rim.map(|rect| Region { rect, interior: 0, block: [1, 1], group: group.and(Some(RIM_GROUP)) });
-    [Region { rect: rect(left, bottom, right, top), interior: axes, block: [1, rows], group }]
+    [Region { rect: rect(left, bottom, right, top), interior: axes, block: interior_block, group }]
         .into_iter()
         .chain(rim)
         .collect()

@@ -69,6 +69,12 @@ impl Device {
     }
 
     fn create(&self, extent: Extent) -> Result<Texture> {
+        let (Extent { width, height, .. }, side) = (extent, self.storage.max_side);
+        if width.max(height) > side {
+            return Err(Error::Limit(format!(
+                "the operation's working array needs {width} x {height} texels; the limit on this device is {side} a side"
+            )));
+        }
         let (limit, live, bytes) = (self.pool.borrow().limit, self.stats().bytes_live, extent.bytes());
         if let Some(limit) = limit {
             self.shrink_pool(limit.checked_sub(live + bytes).ok_or_else(|| {

@@ -140,3 +140,22 @@ fn the_memory_limit_holds_and_loses_nothing() {
         },
     );
 }
+
+#[test]
+fn bytes_that_fill_a_texture_need_no_wider_one() {
+    every_tier_with(
+        |builder| builder.max_texture_size(64),
+        |ctx| {
+            let (bytes, row) = (ctx.upload_shaped(&[2u8; 10_000], &[50, 200])?, ctx.upload(&[3u8; 200])?);
+            assert_eq!(
+                (ctx.dot(&bytes, &bytes)?.item()?, ctx.norm(&bytes)?, ctx.variance(&bytes)?),
+                (40_000, 200.0, 0.0)
+            );
+            assert_eq!(ctx.matvec(&bytes, &row)?.to_vec()?, [1200; 50]);
+            assert_eq!(ctx.gaussian_blur(&bytes, 0.6, glarray::Border::Reflect)?.to_vec()?, [2; 10_000]);
+            assert_eq!(ctx.histogram(&ctx.upload(&[0.5f32; 4096])?, 256, 0.0..=256.0)?.to_vec()?[0], 4096);
+            assert_fails(ctx.argsort(&bytes), &["texels", "64"]);
+            Ok(())
+        },
+    );
+}

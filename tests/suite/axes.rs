@@ -153,6 +153,11 @@ fn variance_and_norm_survive_offsets_and_extremes() {
                 "{offset}"
             );
         }
+        assert_eq!(ctx.variance(&ctx.upload(&[3e38f32, 3e38])?)?, 0.0);
+        assert_eq!(
+            ctx.variance(&ctx.upload(&[2f32.powi(60), -(2f32.powi(60))].repeat(512))?)?,
+            2f32.powi(120)
+        );
         assert_eq!(ctx.variance(&ctx.upload(&[u32::MAX, u32::MAX - 4])?)?, 4.0);
         assert_eq!(ctx.variance(&ctx.upload(&[i32::MIN, i32::MAX])?)?, 2f32.powi(62));
         assert!(

@@ -136,3 +136,30 @@ fn fusion_changes_no_result() {
         Ok(())
     });
 }
+
+#[test]
+fn reading_a_pending_result_at_two_places_does_not_double_each_time() {
+    every_tier(|ctx| {
+        let mut u: GpuArray<i32> = ctx.expr("1 << i").shape(&[30]).run()?;
+        for _ in 0..25 {
+            u = ctx.zip(&u.slice(0, 1..)?, &u.slice(0, ..u.len() - 1)?, "x - y")?;
+        }
+        assert_eq!(u.to_vec()?, [1, 2, 4, 8, 16]);
+        for _ in 0..26 {
+            u = ctx.concat(&[&u.slice(0, 1..)?, &u.slice(0, ..1)?], 0)?;
+        }
+        assert_eq!(u.to_vec()?, [2, 4, 8, 16, 1]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_fused_step_leaves_other_reads_their_border() {
+    every_tier(|ctx| {
+        let ramp: GpuArray<f32> = ctx.expr("float(i)").shape(&[4]).run()?;
+        let call = ctx.expr("c + table.at(i)").arg("c", ctx.concat(&[&ramp, &ctx.upload(&[0.0; 4])?], 0)?);
+        let call = call.arg("table", ctx.upload(&[10.0f32, 20.0, 30.0, 40.0])?).border(glarray::Border::Wrap);
+        assert_eq!(call.run::<f32>()?.to_vec()?, [10.0, 21.0, 32.0, 43.0, 10.0, 20.0, 30.0, 40.0]);
+        Ok(())
+    });
+}

@@ -124,6 +124,15 @@ fn other_loop_forms_work() {
             apply(ctx, "int s; for (int k = 0; k < x; k++) s += 2; s", &[0u8, 5, 100, 255, 1])?,
             [0, 10, 200, 255, 2]
         );
+        // Elements that share a texel make different numbers of trips, and the first to end must not wrap round.
+        assert_eq!(
+            apply(ctx, "int n; for (uint k = uint(x); k > 0u; k--) n++; n", &[0u8, 1, 2, 5])?,
+            [0, 1, 2, 5]
+        );
+        assert_eq!(
+            apply(ctx, "int n; for (int k = 0; k < 40000; k += x + 1) n++; n", &[0u16, 65_535])?,
+            [40_000, 1]
+        );
         let swaps =
             "int a = x, b = 1; for (int k = 0; k < 101; k++) { int t = a; a = b; b = t; } return 10*a + b;";
         assert_eq!(apply(ctx, swaps, &[7])?, [17]);
