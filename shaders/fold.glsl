@@ -25,8 +25,9 @@ for (int round = 0; round < rounds; round++) {
         for (int k4 = 0; k4 < (leaves > 4 ? 2 : 1); k4++) {
             for (int k2 = 0; k2 < (leaves > 2 ? 2 : 1); k2++) {
                 for (int k1 = 0; k1 < (leaves > 1 ? 2 : 1); k1++) {
-                    int r = part * spread + 16 * round * stride + (8 * k8 + 4 * k4 + 2 * k2 + k1) * stride;
-                    PARTIAL one = element(batch, r, column, limit);
+                    int leaf = 8 * k8 + 4 * k4 + 2 * k2 + k1;
+                    int r = part * spread + leaves * round * stride + leaf * stride;
+                    PARTIAL one = leaf < leaves ? element(batch, r, column, limit) : identity;
                     two = k1 == 0 ? one : combine(two, one);
                 }
                 four = k2 == 0 ? two : combine(four, two);

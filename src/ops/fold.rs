@@ -99,7 +99,9 @@ impl Fold {
         let &Self { batches, length, inner, parts, width, is_interleaved, tail, is_generic } = self;
         let each = length.div_ceil(parts);
         let rounds = each.div_ceil(LEAVES);
-        let leaves = if is_generic { LEAVES } else { each.min(LEAVES).next_power_of_two() };
+        // Where one invocation reads along a row, each round must start on a whole texel.
+        let unit = if rounds > 1 && parts == 1 { MAX_LANES } else { 1 };
+        let leaves = if is_generic { LEAVES } else { each.div_ceil(rounds).next_multiple_of(unit) };
         let flag = |value: bool| Argument::Fixed(value.into());
         let mut args = vec![
             ("x", Argument::Array(input.view(Shape::new(&[batches, length, inner])?))),
@@ -109,7 +111,7 @@ impl Fold {
             ("count", Argument::Count(goal.map_or(0, |goal| goal.count))),
             ("width", Argument::Size(width)),
             ("parts", Argument::Size(parts)),
-            ("spread", if is_interleaved { Argument::Fixed(1) } else { Argument::Count(rounds * LEAVES) }),
+            ("spread", if is_interleaved { Argument::Fixed(1) } else { Argument::Count(rounds * leaves) }),
             ("stride", if is_interleaved { Argument::Size(parts) } else { Argument::Fixed(1) }),
             ("rounds", if is_generic || rounds > 1 { Argument::Count(rounds) } else { Argument::Fixed(1) }),
             ("leaves", Argument::Fixed(leaves)),

@@ -1,5 +1,6 @@
 //! Counter-based random numbers.
 
+use super::reduce::PAIR;
 use crate::array::GpuArray;
 use crate::context::Context;
 use crate::element::Stored;
@@ -41,7 +42,7 @@ impl Context {
     }
 
     fn random(&self, shape: &[usize], seed: u64, is_normal: bool) -> Result<GpuArray<f32>> {
-        let seed = Constant { ty: super::reduce::PAIR, bits: [seed as u32, (seed >> 32) as u32, 0, 0] };
+        let seed = Constant { ty: PAIR, bits: [seed as u32, (seed >> 32) as u32, 0, 0] };
         let args = vec![("seed", Argument::Value(seed)), ("is_normal", Argument::Fixed(is_normal.into()))];
         self.compute(include_str!("../../shaders/random.glsl"), args, shape, f32::TYPE).map(GpuArray::new)
     }

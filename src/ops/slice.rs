@@ -50,7 +50,7 @@ pub(super) fn slice(array: &Array, axis: usize, start: usize, length: usize) -> 
         return Ok(array.clone());
     }
     let read = read_at("x", array.shape.rank(), axis, &format!("coord({axis}) + start"));
-    let args = vec![("x", Argument::Array(array.clone())), ("start", Argument::Count(start))];
+    let args = vec![("x", array.into()), ("start", Argument::Count(start))];
     let (device, shape) = (array.device(), array.shape.with_axis(axis, length)?);
     Job::moving(device, Source::internal(read, &[]), args, shape, array.element())?.defer(device)
 }

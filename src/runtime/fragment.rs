@@ -212,7 +212,7 @@ fn as_picture(array: &Array, name: &str) -> Result<Array> {
     if layout == array.node.layout {
         return Ok(array.clone());
     }
-    let args = vec![("x", Argument::Array(array.clone()))];
+    let args = vec![("x", array.into())];
     Job::moving(device, Source::internal("x", &[]), args, array.shape, element)?
         .defer_with_pitch(device, layout.pitch)
 }

@@ -1,5 +1,6 @@
 //! Divides a pass's target into regions. A stencil's has an interior, whose shader needs no border
-//! tests, and a rim. Without those tests the lanes of a texel read neighbouring columns, and share their fetches.
+//! tests, and a rim. Without those tests the lanes of a texel read neighbouring columns, and share
+//! their fetches.
 
 use super::Job;
 use crate::layout::{Layout, Rect};
@@ -47,13 +48,13 @@ pub(super) fn regions(
     let (first, end) = inside(0);
     let (bottom, top) =
         (first.div_ceil(layout.pitch), if end == layout.len { whole.height } else { end / layout.pitch });
+    let (lanes, span) = (layout.packing.lanes(), layout.packing.span());
     let (mut left, mut right, mut axes) = (0, whole.width, 1);
     if let Some(axis) = (1..rank).rfind(|&axis| shape[axis] * stride(axis) == layout.pitch) {
-        let ((first, end), lanes, span) = (inside(axis), layout.packing.lanes(), layout.packing.span());
+        let (first, end) = inside(axis);
         (left, axes) = (first.div_ceil(lanes) * span, axes | 1 << axis);
         right = if end == layout.pitch { whole.width } else { end / lanes * span };
     }
-    let lanes = layout.packing.lanes();
     let interior_block =
         match group.filter(|_| axes == 0b11 && job.footprint.cost <= MAX_BLOCKED_COST / lanes as u64) {
             Some(_) if margins[rank - 1] > 0 => [1, INTERIOR_TEXELS],

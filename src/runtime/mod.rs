@@ -20,6 +20,8 @@ mod transfer;
 pub(crate) use array::Array;
 pub(crate) use bind::{Argument, Job, NamedArguments};
 pub(crate) use compute::ComputeShader;
-pub(crate) use device::{Device, Settings};
+pub(crate) use device::Device;
+#[cfg(feature = "egl")]
+pub(crate) use device::Settings;
 pub(crate) use fragment::Fragment;
 pub(crate) use transfer::HostBytes;
