@@ -63,17 +63,12 @@ impl Context {
         }
         // A single column is a sum along rows, which has far more parallel work.
         let product = if *columns == 1 && right.shape.rank() == 2 {
-            let call = self.call("matmul", Source::internal("a * b", &[])).with("a", (&left).into());
-            let products =
-                call.with("b", (&right.view(Shape::new(&[*shared])?)).into()).run_untyped(element)?;
+            let products = self.products("matmul", [&left, &right.view(Shape::new(&[*shared])?)], element)?;
             fold_axis(&products, left.shape.rank() - 1, &Reducer::sum(element.value()), element)?
         } else {
-            self.partial_product(
-                [&left.clone().evaluated()?, &right.clone().evaluated()?],
-                0..*shared,
-                shape,
-                element,
-            )?
+            left.eval()?;
+            right.eval()?;
+            self.partial_product([&left, &right], 0..*shared, shape, element)?
         };
         Ok(GpuArray::new(product.view(result)))
     }

@@ -3,10 +3,10 @@
 use super::fold::{Reducer, fold_all, fold_axis};
 use crate::array::GpuArray;
 use crate::context::Context;
-use crate::element::{Number, Stored};
+use crate::element::{ElementType, Number, Stored};
 use crate::error::{Error, Result};
 use crate::lang::Source;
-use crate::runtime::{Argument, Array};
+use crate::runtime::Array;
 
 impl Context {
     /// The sum of the products of two arrays of one shape.
@@ -42,7 +42,8 @@ impl Context {
                 format!("the shapes {:?} and {:?} differ", a.shape(), b.shape()),
             ));
         }
-        let (products, element) = (self.products("dot", a, b)?, T::Wide::TYPE);
+        let (a, b, element) = (self.own("dot", a)?, self.own("dot", b)?, T::Wide::TYPE);
+        let products = self.products("dot", [&a, &b], element)?;
         if products.len() == 0 {
             return self.zeros(&[]);
         }
@@ -70,23 +71,25 @@ impl Context {
                 return Err(Error::shape("matvec", problem));
             }
         };
-        let (products, element) = (self.products("matvec", matrix, vector)?, T::Wide::TYPE);
+        let (matrix, vector, element) =
+            (self.own("matvec", matrix)?, self.own("matvec", vector)?, T::Wide::TYPE);
+        let products = self.products("matvec", [&matrix, &vector], element)?;
         if products.len() == 0 {
             return self.zeros(&[rows]);
         }
         fold_axis(&products, 1, &Reducer::sum(element.value()), element).map(GpuArray::new)
     }
 
-    fn products<T: Number>(
+    /// The element-wise products of two arrays that broadcast together, pending.
+    pub(super) fn products(
         &self,
         operation: &'static str,
-        a: &GpuArray<T>,
-        b: &GpuArray<T>,
+        [a, b]: [&Array; 2],
+        element: ElementType,
     ) -> Result<Array> {
-        let [a, b] = [self.own(operation, a)?, self.own(operation, b)?].map(Argument::Array);
         self.call(operation, Source::internal("a * b", &[]))
-            .with("a", a)
-            .with("b", b)
-            .run_untyped(T::Wide::TYPE)
+            .with("a", a.into())
+            .with("b", b.into())
+            .run_untyped(element)
     }
 }
