@@ -4,8 +4,9 @@
 precision highp float;
 precision highp int;
 
-// The rows of the result, its columns in texels, and the length of the shared axis.
-uniform uvec4 u[1];
+// The rows of the result, its columns in texels, and the length of the shared axis; then the
+// first texel of this dispatch.
+uniform uvec4 u[2];
 layout(binding = 0) uniform highp usampler2D left;
 layout(binding = 1) uniform highp usampler2D right;
 layout(rgba32ui, binding = 0) writeonly uniform highp uimage2D result;
@@ -19,7 +20,7 @@ const int RUN = 128;
 
 void main() {
     int rows = int(u[0].x), texels = int(u[0].y), terms = int(u[0].z);
-    ivec2 corner = ivec2(gl_WorkGroupID.xy) * ivec2(32, 128);
+    ivec2 corner = ivec2(gl_WorkGroupID.xy) * ivec2(32, 128) + ivec2(u[1].xy);
     ivec2 own = ivec2(gl_LocalInvocationID.xy);
     vec4 total[16], partial[16];
     for (int cell = 0; cell < 16; cell++) total[cell] = vec4(0.0);

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -72,6 +73,13 @@ impl ContextBuilder {
     /// Keeps arrays and the texture pool together within this many bytes.
     pub fn memory_limit(mut self, bytes: u64) -> Self {
         self.settings.memory_limit = Some(bytes);
+        self
+    }
+
+    /// Cuts long passes into submissions that each stay well within this time. The default is
+    /// 500 ms, which the strictest GPU watchdogs accept. A shorter one lets other programs draw.
+    pub fn watchdog(mut self, limit: Duration) -> Self {
+        self.settings.watchdog = Some(limit);
         self
     }
 

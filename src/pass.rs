@@ -13,6 +13,8 @@ use crate::shape::MAX_RANK;
 /// The first words of every pass: the left and bottom of what to write, in blocks, and its right
 /// and top, in texels.
 pub(crate) const REGION_WORDS: usize = 4;
+/// The next word: the first row of the page that is written.
+pub(crate) const FIRST_ROW_WORD: usize = REGION_WORDS;
 
 /// The most texels of one target that an invocation writes.
 pub(crate) const MAX_BLOCK_TEXELS: usize = 16;
@@ -26,6 +28,12 @@ pub(crate) enum Word {
     Uniform(u32),
     /// The word at `index`, an `int` from `least` to `most`.
     Count { index: u32, least: u8, most: u32 },
+}
+
+impl Default for Word {
+    fn default() -> Self {
+        Self::Const(0)
+    }
 }
 
 /// A positive length that indices are joined and split by.
@@ -57,7 +65,7 @@ impl Dims {
     }
 }
 
-/// A texture that the pass reads.
+/// A stored array that the pass reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Input {
     pub packing: Packing,
@@ -67,6 +75,20 @@ pub(crate) struct Input {
     pub bounds: u32,
     /// Whether it is at least as wide, and as high, as the target.
     pub covers_target: [bool; 2],
+    /// For array textures, the base-2 logarithm of the rows in a layer.
+    pub layer_shift: Option<Word>,
+    /// For an array of several textures.
+    pub windows: Option<Windows>,
+}
+
+/// The textures of one input that are bound, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Windows {
+    pub count: usize,
+    /// The first of the words that give each one's first row.
+    pub first_rows: u32,
+    /// A bound on those rows.
+    pub most_rows: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -161,6 +183,8 @@ pub(crate) struct Pass {
     pub group: Option<[usize; 2]>,
     /// Bounds on the targets' width and height.
     pub extent: [u32; 2],
+    /// The first row of the page that is written.
+    pub first_row: Word,
     /// A bit for each axis along which aligned steps are known to stay off the border and the edge.
     pub interior: u8,
 }

@@ -14,6 +14,8 @@ pub(crate) struct Caps {
     /// The highest tier.
     pub tier: Tier,
     pub max_texture_size: usize,
+    /// Layers in an array texture, from `Es3`.
+    pub layers: usize,
     /// Textures that one shader can read.
     pub texture_units: usize,
     /// Four-component uniforms in one shader.
@@ -31,6 +33,11 @@ impl Caps {
         ["llvmpipe", "softpipe", "swiftshader", "swrast", "software", "basic render"]
             .iter()
             .any(|name| renderer.contains(name))
+    }
+
+    /// The most bytes to ask for in one texture. Software drivers refuse more whatever they have.
+    pub fn texture_bytes(&self) -> u64 {
+        if self.is_software() { 1 << 30 } else { u64::MAX }
     }
 
     /// How many trips all of a shader's loops may make before the driver silently ends them.
@@ -85,6 +92,7 @@ pub(super) unsafe fn load(loader: Loader) -> Result<(Box<glow::Context>, Caps, O
         version: version_text,
         tier,
         max_texture_size: limit(glow::MAX_TEXTURE_SIZE).min(viewport[0].min(viewport[1]) as usize),
+        layers: if tier >= Tier::Es3 { limit(glow::MAX_ARRAY_TEXTURE_LAYERS) } else { 1 },
         texture_units: limit(glow::MAX_TEXTURE_IMAGE_UNITS),
         uniform_vectors: limit(glow::MAX_FRAGMENT_UNIFORM_VECTORS),
         targets: if tier >= Tier::Es3 { limit(glow::MAX_DRAW_BUFFERS) } else { 1 },

@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::texture::gl_format;
-use super::{Current, Texture};
+use super::{Current, Layer, Texture};
 use crate::error::Result;
 use crate::layout::Rect;
 use crate::tier::Tier;
@@ -13,9 +13,11 @@ use crate::tier::Tier;
 pub(crate) struct Work<'a> {
     /// The texture for each unit.
     pub inputs: &'a [&'a Texture],
-    /// One or more textures of one size, none of them an input.
-    pub targets: &'a [&'a Texture],
+    /// One or more layers of one size, none of them in an input.
+    pub targets: &'a [Layer<'a>],
     pub region: Rect,
+    /// For a draw, what `tex_coord` spans, if that is more than the region.
+    pub viewport: Option<Rect>,
     /// The columns and rows of texels that a work group of a compute program covers.
     pub group: Option<[usize; 2]>,
 }
@@ -26,7 +28,7 @@ impl Current<'_> {
             // SAFETY: the texture is this context's.
             unsafe {
                 self.gl.active_texture(glow::TEXTURE0 + unit as u32);
-                self.gl.bind_texture(glow::TEXTURE_2D, Some(texture.name));
+                self.gl.bind_texture(texture.kind(), Some(texture.name));
             }
         }
         match work.group {
@@ -39,17 +41,9 @@ impl Current<'_> {
     fn dispatch(&self, Work { targets, region, .. }: Work, [group_x, group_y]: [usize; 2]) {
         // SAFETY: a compute program exists only on ES 3.1, which has these functions.
         unsafe {
-            for (unit, target) in targets.iter().enumerate() {
-                let format = gl_format(target.extent.format)[0];
-                self.gl.bind_image_texture(
-                    unit as u32,
-                    Some(target.name),
-                    0,
-                    false,
-                    0,
-                    glow::WRITE_ONLY,
-                    format,
-                );
+            for (unit, &Layer { texture, index }) in (0..).zip(targets) {
+                let (name, format) = (Some(texture.name), gl_format(texture.extent.format)[0]);
+                self.gl.bind_image_texture(unit, name, 0, false, index as i32, glow::WRITE_ONLY, format);
             }
             self.gl.dispatch_compute(
                 region.width.div_ceil(group_x) as u32,
@@ -72,7 +66,7 @@ impl Current<'_> {
         }
     }
 
-    fn draw(&self, Work { targets, region, .. }: Work) -> Result<()> {
+    fn draw(&self, Work { targets, region, viewport, .. }: Work) -> Result<()> {
         self.bind_quad()?;
         self.bind_target(targets[0])?;
         let others = &targets[1..];
@@ -81,8 +75,17 @@ impl Current<'_> {
         }
         // SAFETY: the bound buffer holds the four vertices that are drawn.
         unsafe {
-            self.gl.viewport(region.x as i32, region.y as i32, region.width as i32, region.height as i32);
+            let [x, y, width, height] = viewport.unwrap_or(region).to_i32();
+            self.gl.viewport(x, y, width, height);
+            if viewport.is_some() {
+                let [x, y, width, height] = region.to_i32();
+                self.gl.scissor(x, y, width, height);
+                self.gl.enable(glow::SCISSOR_TEST);
+            }
             self.gl.draw_arrays(glow::TRIANGLE_STRIP, 0, 4);
+            if viewport.is_some() {
+                self.gl.disable(glow::SCISSOR_TEST);
+            }
         }
         if !others.is_empty() {
             self.set_other_targets(others, false);
@@ -91,10 +94,10 @@ impl Current<'_> {
     }
 
     /// Lends further attachments to the bound framebuffer, or takes them back.
-    fn set_other_targets(&self, others: &[&Texture], are_attached: bool) {
+    fn set_other_targets(&self, others: &[Layer], are_attached: bool) {
         let mut buffers = vec![glow::COLOR_ATTACHMENT0];
-        for (index, &texture) in (1..).zip(others) {
-            self.attach(index, are_attached.then_some(texture));
+        for (index, &layer) in (1..).zip(others) {
+            self.attach(index, are_attached.then_some(layer));
             buffers.extend(are_attached.then_some(glow::COLOR_ATTACHMENT0 + index as u32));
         }
         // SAFETY: several targets are used only from ES 3.0, which has this function.

@@ -11,15 +11,16 @@ mod program;
 mod texture;
 mod transfer;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ffi::c_void;
+use std::rc::Rc;
 
 use glow::HasContext;
 
 pub(crate) use caps::Caps;
 pub(crate) use execute::Work;
 pub(crate) use program::{Program, Stages};
-pub(crate) use texture::Texture;
+pub(crate) use texture::{Layer, Texture};
 
 use crate::error::{Error, Result};
 
@@ -32,6 +33,20 @@ pub(crate) trait Platform {
     fn enter(&self) -> Result<()>;
     /// Gives the thread back whatever `enter` took from someone else.
     fn leave(&self);
+
+    /// Whether `enter` would work now and disturb nobody, though no caller asked for it.
+    fn is_at_hand(&self) -> bool;
+}
+
+/// Stands for the work between two checks. Passes are not checked one by one, so an error that
+/// turns up later must be held against everything that they wrote.
+#[derive(Clone, Default)]
+pub(crate) struct Receipt(Rc<OnceCell<Error>>);
+
+impl Receipt {
+    pub fn check(&self) -> Result<()> {
+        self.0.get().cloned().map_or(Ok(()), Err)
+    }
 }
 
 /// A GL context.
@@ -44,6 +59,8 @@ pub(crate) struct Gl {
     /// Live [`Current`] guards.
     depth: Cell<usize>,
     is_lost: Cell<bool>,
+    /// For the work since the last check.
+    unchecked: RefCell<Receipt>,
     platform: Box<dyn Platform>,
 }
 
@@ -63,11 +80,16 @@ impl Gl {
         let loaded = unsafe { caps::load(loader) };
         platform.leave();
         let (functions, caps, reset_status) = loaded?;
-        let (quad, depth, is_lost) = Default::default();
-        let context = Self { functions, reset_status, caps, quad, depth, is_lost, platform };
+        let (quad, depth, is_lost, unchecked) = Default::default();
+        let context = Self { functions, reset_status, caps, quad, depth, is_lost, unchecked, platform };
         // SAFETY: the guard makes the context current.
         unsafe { context.current()?.gl.disable(glow::DITHER) };
         Ok(context)
+    }
+
+    /// Whether a drop may call GL now.
+    pub fn is_at_hand(&self) -> bool {
+        self.depth.get() > 0 || self.platform.is_at_hand()
     }
 
     pub fn current(&self) -> Result<Current<'_>> {
@@ -105,6 +127,23 @@ impl Current<'_> {
     /// Reports any error since the last check, and a lost context. This waits for some drivers,
     /// so it follows allocations, compiles and read-backs, not each pass.
     pub fn check(&self, doing: &str) -> Result<()> {
+        let outcome = self.take_error(doing);
+        let unchecked = &mut *self.context.unchecked.borrow_mut();
+        if Rc::strong_count(&unchecked.0) > 1 {
+            let receipt = std::mem::take(unchecked);
+            if let Err(error) = &outcome {
+                receipt.0.get_or_init(|| error.clone());
+            }
+        }
+        outcome
+    }
+
+    /// For all work since the last check.
+    pub fn receipt(&self) -> Receipt {
+        self.context.unchecked.borrow().clone()
+    }
+
+    fn take_error(&self, doing: &str) -> Result<()> {
         // Errors queue up, one of each kind; a lost context may report itself for ever.
         // SAFETY: the call has no arguments.
         let next = || Some(unsafe { self.gl.get_error() }).filter(|&code| code != glow::NO_ERROR);

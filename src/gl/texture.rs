@@ -9,6 +9,8 @@ use crate::error::{Error, Result};
 use crate::layout::{Extent, Format};
 use crate::tier::Tier;
 
+const ALLOCATING: &str = "allocating a texture";
+
 /// A texture of one context. It must be given back with [`Current::delete_texture`].
 #[derive(Debug)]
 pub(crate) struct Texture {
@@ -16,6 +18,24 @@ pub(crate) struct Texture {
     /// Made on first use. Changing a framebuffer's attachment costs more than switching to another.
     framebuffer: Cell<Option<glow::Framebuffer>>,
     pub extent: Extent,
+}
+
+impl Texture {
+    /// What it binds to.
+    pub(super) fn kind(&self) -> u32 {
+        if self.extent.layers > 1 { glow::TEXTURE_2D_ARRAY } else { glow::TEXTURE_2D }
+    }
+
+    pub fn first_layer(&self) -> Layer<'_> {
+        Layer { texture: self, index: 0 }
+    }
+}
+
+/// One layer of an array texture, or all of a plain one.
+#[derive(Clone, Copy)]
+pub(crate) struct Layer<'a> {
+    pub texture: &'a Texture,
+    pub index: usize,
 }
 
 /// The internal format, and the format and type of pixels in host memory.
@@ -29,17 +49,31 @@ pub(super) fn gl_format(format: Format) -> [u32; 3] {
 }
 
 impl Current<'_> {
-    /// The contents are undefined.
-    pub fn create_texture(&self, extent: Extent) -> Result<Texture> {
-        const DOING: &str = "allocating a texture";
+    /// Makes all of the textures or none. Their contents are undefined.
+    pub fn create_textures(&self, extent: Extent, count: usize) -> Result<Vec<Texture>> {
+        let mut textures = Vec::new();
+        let created = (0..count).try_for_each(|_| {
+            textures.push(self.create_texture(extent)?);
+            self.check(ALLOCATING)
+        });
+        match created {
+            Ok(()) => Ok(textures),
+            Err(error) => {
+                textures.into_iter().for_each(|texture| self.delete_texture(texture));
+                Err(error)
+            }
+        }
+    }
+
+    fn create_texture(&self, extent: Extent) -> Result<Texture> {
         let (gl, [internal, format, ty]) = (self.gl, gl_format(extent.format));
-        let (width, height) = (extent.width as i32, extent.height as i32);
-        // An earlier pass's error must not be taken for this allocation's.
-        self.check("running passes")?;
-        // SAFETY: no call here reads host memory.
-        let name = unsafe {
-            let name = gl.create_texture().map_err(|_| self.refused(DOING))?;
-            gl.bind_texture(glow::TEXTURE_2D, Some(name));
+        let [width, height, layers] = [extent.width, extent.height, extent.layers].map(|side| side as i32);
+        // SAFETY: no call here reads host memory, and only a tier with array textures has layers.
+        unsafe {
+            let name = gl.create_texture().map_err(|_| self.refused(ALLOCATING))?;
+            let texture = Texture { name, framebuffer: Cell::new(None), extent };
+            let kind = texture.kind();
+            gl.bind_texture(kind, Some(name));
             // With GL's defaults, these textures would be incomplete and read as black.
             for (parameter, value) in [
                 (glow::TEXTURE_MIN_FILTER, glow::NEAREST),
@@ -47,23 +81,17 @@ impl Current<'_> {
                 (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
                 (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
             ] {
-                gl.tex_parameter_i32(glow::TEXTURE_2D, parameter, value as i32);
+                gl.tex_parameter_i32(kind, parameter, value as i32);
             }
             if self.context.caps.tier == Tier::Es2 {
                 let no_data = glow::PixelUnpackData::Slice(None);
-                gl.tex_image_2d(glow::TEXTURE_2D, 0, format as i32, width, height, 0, format, ty, no_data);
+                gl.tex_image_2d(kind, 0, format as i32, width, height, 0, format, ty, no_data);
+            } else if layers > 1 {
+                gl.tex_storage_3d(kind, 1, internal, width, height, layers);
             } else {
-                gl.tex_storage_2d(glow::TEXTURE_2D, 1, internal, width, height);
+                gl.tex_storage_2d(kind, 1, internal, width, height);
             }
-            name
-        };
-        let texture = Texture { name, framebuffer: Cell::new(None), extent };
-        match self.check(DOING) {
-            Ok(()) => Ok(texture),
-            Err(error) => {
-                self.delete_texture(texture);
-                Err(error)
-            }
+            Ok(texture)
         }
     }
 
@@ -77,18 +105,21 @@ impl Current<'_> {
         }
     }
 
-    /// Binds a framebuffer whose first attachment is `texture`.
-    pub fn bind_target(&self, texture: &Texture) -> Result<()> {
-        let gl = self.gl;
+    /// Binds a framebuffer whose first attachment is `layer`.
+    pub fn bind_target(&self, layer: Layer) -> Result<()> {
+        let (gl, texture) = (self.gl, layer.texture);
         // SAFETY: the objects are this context's, and no call touches host memory.
         unsafe {
             if let Some(framebuffer) = texture.framebuffer.get() {
                 gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
+                if texture.extent.layers > 1 {
+                    self.attach(0, Some(layer));
+                }
                 return Ok(());
             }
             let framebuffer = gl.create_framebuffer().map_err(|_| self.refused("making a framebuffer"))?;
             gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
-            self.attach(0, Some(texture));
+            self.attach(0, Some(layer));
             let status = gl.check_framebuffer_status(glow::FRAMEBUFFER);
             if status != glow::FRAMEBUFFER_COMPLETE {
                 gl.delete_framebuffer(framebuffer);
@@ -104,16 +135,29 @@ impl Current<'_> {
     }
 
     /// Sets a colour attachment of the bound framebuffer.
-    pub(super) fn attach(&self, index: usize, texture: Option<&Texture>) {
+    pub(super) fn attach(&self, index: usize, layer: Option<Layer>) {
         let (attachment, name) =
-            (glow::COLOR_ATTACHMENT0 + index as u32, texture.map(|texture| texture.name));
-        // SAFETY: the texture is this context's.
-        unsafe { self.gl.framebuffer_texture_2d(glow::FRAMEBUFFER, attachment, glow::TEXTURE_2D, name, 0) };
+            (glow::COLOR_ATTACHMENT0 + index as u32, layer.map(|layer| layer.texture.name));
+        // SAFETY: the texture is this context's, and only a tier with array textures has layers.
+        unsafe {
+            match layer.filter(|layer| layer.texture.extent.layers > 1) {
+                Some(layer) => self.gl.framebuffer_texture_layer(
+                    glow::FRAMEBUFFER,
+                    attachment,
+                    name,
+                    0,
+                    layer.index as i32,
+                ),
+                None => {
+                    self.gl.framebuffer_texture_2d(glow::FRAMEBUFFER, attachment, glow::TEXTURE_2D, name, 0)
+                }
+            }
+        }
     }
 
     /// Sets every channel to zero. Not for integer formats.
-    pub fn clear(&self, texture: &Texture) -> Result<()> {
-        self.bind_target(texture)?;
+    pub fn clear(&self, layer: Layer) -> Result<()> {
+        self.bind_target(layer)?;
         // SAFETY: the call touches no host memory.
         unsafe { self.gl.clear(glow::COLOR_BUFFER_BIT) };
         Ok(())

@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::texture::gl_format;
-use super::{Current, Texture};
+use super::{Current, Layer, Texture};
 use crate::error::Result;
 use crate::layout::{Format, Rect};
 
@@ -14,27 +14,45 @@ fn position(texture: &Texture, rect: Rect, bytes: usize) -> [i32; 4] {
         rect.width * rect.height * texture.extent.format.texel_bytes(),
         "a transfer's buffer fits its texels"
     );
-    [rect.x, rect.y, rect.width, rect.height].map(|value| value as i32)
+    rect.to_i32()
 }
 
 impl Current<'_> {
     /// `bytes` holds the rectangle's rows with no padding.
-    pub fn write_texels(&self, texture: &Texture, rect: Rect, bytes: &[u8]) {
+    pub fn write_texels(&self, Layer { texture, index }: Layer, rect: Rect, bytes: &[u8]) {
         let ([x, y, width, height], [_, format, ty]) =
             (position(texture, rect, bytes.len()), gl_format(texture.extent.format));
         // SAFETY: the slice has the rectangle's size; rows are whole texels, so GL pads none.
         unsafe {
-            self.gl.bind_texture(glow::TEXTURE_2D, Some(texture.name));
+            self.gl.bind_texture(texture.kind(), Some(texture.name));
             let pixels = glow::PixelUnpackData::Slice(Some(bytes));
-            self.gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, x, y, width, height, format, ty, pixels);
+            match texture.kind() {
+                kind @ glow::TEXTURE_2D => {
+                    self.gl.tex_sub_image_2d(kind, 0, x, y, width, height, format, ty, pixels)
+                }
+                kind => self.gl.tex_sub_image_3d(
+                    kind,
+                    0,
+                    x,
+                    y,
+                    index as i32,
+                    width,
+                    height,
+                    1,
+                    format,
+                    ty,
+                    pixels,
+                ),
+            }
         }
     }
 
     /// Waits for the passes that write the texture.
-    pub fn read_texels(&self, texture: &Texture, rect: Rect, bytes: &mut [u8]) -> Result<()> {
+    pub fn read_texels(&self, layer: Layer, rect: Rect, bytes: &mut [u8]) -> Result<()> {
+        let texture = layer.texture;
         let ([x, y, width, height], [_, format, ty]) =
             (position(texture, rect, bytes.len()), gl_format(texture.extent.format));
-        self.bind_target(texture)?;
+        self.bind_target(layer)?;
         if texture.extent.format == Format::Rgba16ui && !self.prefers_to_read(format, ty) {
             // All that ES promises for an integer format is to read it as 32-bit channels.
             let mut wide = vec![0u32; bytes.len() / 2];

@@ -33,7 +33,7 @@ pub(super) fn print(lowered: &Lowered) -> Shader {
     }
     source += &library::needed_by(&main);
     source += &main;
-    Shader { source, slots: printer.slots, units: printer.units }
+    Shader { source, units: printer.samplers(), slots: printer.slots }
 }
 
 pub(super) fn is_wide(graph: &Graph, val: Val) -> bool {
@@ -98,8 +98,8 @@ impl Dialect for Es2 {
                 _ => printer.slot(Slot::Whole(word)),
             },
             Kind::Coord(axis) => format!("p.{}", channel(axis)),
-            Kind::Fetch { texture, at: [x, y] } => {
-                let sampler = printer.sampler(texture);
+            Kind::Fetch { sampler, at: [x, y], .. } => {
+                let sampler = printer.sampler(sampler);
                 format!(
                     "floor(texture2D({sampler}, vec2({}, {})) * 255.0 + 0.5)",
                     printer.name(x),

@@ -21,9 +21,9 @@ pub(super) fn print(lowered: &Lowered, group: Option<[usize; 2]>) -> Shader {
     let mut source =
         format!("#version {} es\nprecision highp float;\nprecision highp int;\n", group.map_or(300, |_| 310));
     source += &format!("uniform uvec4 {UNIFORMS}[{}];\n", printer.slots.len() / 4);
-    for (unit, &input) in printer.units.iter().enumerate() {
-        source +=
-            &format!("uniform highp {}sampler2D {};\n", prefix(lowered.inputs[input]), sampler_name(unit));
+    for (unit, sampler) in printer.samplers().into_iter().enumerate() {
+        let (prefix, suffix) = (prefix(sampler.format), if sampler.is_layered { "Array" } else { "" });
+        source += &format!("uniform highp {prefix}sampler2D{suffix} {};\n", sampler_name(unit));
     }
     for (index, &format) in lowered.targets.iter().enumerate() {
         let (prefix, layout) = (prefix(format), format!("{format:?}").to_lowercase());
@@ -61,7 +61,7 @@ pub(super) fn print(lowered: &Lowered, group: Option<[usize; 2]>) -> Shader {
         };
     }
     source += "}\n";
-    Shader { source, slots: printer.slots, units: printer.units }
+    Shader { source, units: printer.samplers(), slots: printer.slots }
 }
 
 fn prefix(format: Format) -> &'static str {
@@ -98,11 +98,11 @@ impl Dialect for Es3 {
                 }
             }
             Kind::Coord(axis) => format!("p.{}", channel(axis)),
-            Kind::Fetch { texture, at: [x, y] } => {
-                let sampler = printer.sampler(texture);
-                let texel =
-                    format!("texelFetch({sampler}, ivec2({}, {}), 0)", printer.name(x), printer.name(y));
-                match printer.lowered.inputs[texture] {
+            Kind::Fetch { sampler, at, layer } => {
+                let name = printer.sampler(sampler);
+                let place: Vec<&str> = at.into_iter().chain(layer).map(|val| printer.name(val)).collect();
+                let texel = format!("texelFetch({name}, ivec{}({}), 0)", place.len(), place.join(", "));
+                match printer.lowered.samplers[sampler].format {
                     Format::Rgba8 => format!("ivec4({texel} * 255.0 + 0.5)"),
                     _ => texel,
                 }

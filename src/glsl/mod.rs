@@ -10,7 +10,7 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Graph, Kind, LoopId, Val};
-use crate::lower::Lowered;
+use crate::lower::{Lowered, Sampler};
 use crate::scalar::Op;
 use crate::tier::Tier;
 
@@ -49,8 +49,8 @@ pub(crate) struct Shader {
     pub source: String,
     /// The components of the uniform array; a multiple of four.
     pub slots: Vec<Slot>,
-    /// The pass's input for each texture unit.
-    pub units: Vec<usize>,
+    /// What each texture unit reads.
+    pub units: Vec<Sampler>,
 }
 
 /// `group` is the work group size, on the tier that has compute shaders.
@@ -88,6 +88,7 @@ struct Printer<'a> {
     uniforms: String,
     body: String,
     slots: Vec<Slot>,
+    /// The sampler on each texture unit.
     units: Vec<usize>,
 }
 
@@ -128,11 +129,15 @@ impl<'a> Printer<'a> {
         format!("{UNIFORMS}[{}].{}", index / 4, channel(index % 4))
     }
 
-    fn sampler(&mut self, input: usize) -> String {
-        if !self.units.contains(&input) {
-            self.units.push(input);
+    fn sampler(&mut self, sampler: usize) -> String {
+        if !self.units.contains(&sampler) {
+            self.units.push(sampler);
         }
-        sampler_name(self.units.iter().take_while(|&&unit| unit != input).count())
+        sampler_name(self.units.iter().take_while(|&&unit| unit != sampler).count())
+    }
+
+    fn samplers(&self) -> Vec<Sampler> {
+        self.units.iter().map(|&sampler| self.lowered.samplers[sampler]).collect()
     }
 
     fn name_uniforms(&mut self, dialect: &dyn Dialect, vals: impl IntoIterator<Item = Val>) {

@@ -8,11 +8,13 @@
 mod build;
 mod eval;
 mod index;
+mod interval;
 mod range;
 
 use rustc_hash::FxHashMap;
 
 pub(crate) use index::SizeFacts;
+pub(crate) use interval::Intervals;
 pub(crate) use range::Range;
 
 use crate::scalar::{Op, Scalar};
@@ -43,8 +45,9 @@ pub(crate) enum Kind {
     Apply(Op, [Val; 3]),
     /// A whole texel. `at` is in texels, or from 0 to 1 if it holds floats.
     Fetch {
-        texture: usize,
+        sampler: usize,
         at: [Val; 2],
+        layer: Option<Val>,
     },
     /// One channel of a `Fetch`. A channel of RGBA8 is its byte.
     Channel(Val, usize),
@@ -148,7 +151,8 @@ impl Graph {
         val
     }
 
-    fn weigh(&self, node: &Node) -> usize {
+    /// Roughly how many instructions a node comes to.
+    pub fn weigh(&self, node: &Node) -> usize {
         let is_wide = |val: Val| {
             self.is_emulated && self.ty(val).is_integer() && !self.range(val).within(Range::OF_FLOAT)
         };
@@ -196,11 +200,22 @@ impl Graph {
         self.intern(Node { kind, ty, range, scope })
     }
 
-    /// The four channels of a texel, each of type `ty` and within `range`.
-    pub fn fetch(&mut self, texture: usize, at: [Val; 2], ty: Scalar, range: Range) -> [Val; 4] {
-        let scope = self.scope_of(&at);
-        let texel = self.intern(Node { kind: Kind::Fetch { texture, at }, ty, range, scope });
-        [0, 1, 2, 3].map(|c| self.intern(Node { kind: Kind::Channel(texel, c), ty, range, scope }))
+    /// A texel whose channels have type `ty` and are within `range`.
+    pub fn fetch(
+        &mut self,
+        sampler: usize,
+        at: [Val; 2],
+        layer: Option<Val>,
+        ty: Scalar,
+        range: Range,
+    ) -> Val {
+        let scope = self.scope_of(&[at[0], at[1], layer.unwrap_or(at[0])]);
+        self.intern(Node { kind: Kind::Fetch { sampler, at, layer }, ty, range, scope })
+    }
+
+    pub fn channels(&mut self, texel: Val) -> [Val; 4] {
+        [0, 1, 2, 3]
+            .map(|channel| self.intern(Node { kind: Kind::Channel(texel, channel), ..self.node(texel) }))
     }
 
     /// Starts a loop of at most `limit` trips. Gives the trip number and the carried variables.
@@ -248,7 +263,7 @@ impl Graph {
     pub fn operands(&self, val: Val) -> Vec<Val> {
         match self.node(val).kind {
             Kind::Apply(op, operands) => operands[..op.arity()].to_vec(),
-            Kind::Fetch { at, .. } => at.to_vec(),
+            Kind::Fetch { at, layer, .. } => at.into_iter().chain(layer).collect(),
             Kind::Channel(texel, _) => vec![texel],
             Kind::Loop(id) => vec![self.loops[id].limit, self.loops[id].proceed],
             Kind::Carried(id, slot) => {

@@ -44,6 +44,12 @@ impl Range {
         if common.lo <= common.hi { common } else { self }
     }
 
+    /// For a range of two values or more.
+    pub fn halves(self) -> [Self; 2] {
+        let middle = (self.lo + self.hi) >> 1;
+        [Self::new(self.lo, middle), Self::new(middle + 1, self.hi)]
+    }
+
     pub fn magnitude(self) -> i64 {
         self.lo.abs().max(self.hi.abs())
     }

@@ -1,13 +1,10 @@
-//! From coordinates to flat indices to texels.
+//! Between coordinates and flat indices.
 
-use super::lanes::Lanes;
+use super::Lowering;
 use super::trace::call_library;
-use super::{Lowering, texel, word};
 use crate::ir::{Graph, Range, Val};
-use crate::layout::MAX_LANES;
-use crate::pass::{BorderRule, Dims, SizeId, Word};
+use crate::pass::{BorderRule, Dims, SizeId};
 use crate::scalar::{Op, Scalar};
-use crate::tier::Tier;
 
 impl Lowering<'_> {
     pub fn size(&self, id: SizeId) -> Val {
@@ -86,92 +83,4 @@ impl Lowering<'_> {
             _ => (coordinate, never),
         }
     }
-
-    /// The stored form of each component of the elements at `index` of an input.
-    pub fn fetch(&self, g: &mut Graph, input: usize, index: Lanes) -> Vec<Lanes> {
-        let (packing, pitch) = (self.pass.inputs[input].packing, self.pass.inputs[input].pitch);
-        let pitch_is_whole_texels = self.pass.sizes[usize::from(pitch)].remainder == 0;
-        let pitch = self.size(pitch);
-        let joined_rows: Option<Vec<[Val; 3]>> =
-            index.iter().map(|&index| g.applies(index, Op::Join).filter(|parts| parts[1] == pitch)).collect();
-        let element_at = |g: &mut Graph, index: Val| {
-            let (row, column) = g.split(index, pitch);
-            self.element(g, input, row, column)
-        };
-        let shared = match joined_rows {
-            _ if packing.lanes() == 1 => None,
-            Some(parts) if parts.iter().all(|part| part[0] == parts[0][0]) => {
-                let columns = Lanes::from_fn(parts.len(), |lane| parts[lane][2]);
-                window(g, columns, |g, column| self.element(g, input, parts[0][0], column))
-            }
-            None if pitch_is_whole_texels => window(g, index, element_at),
-            _ => None,
-        };
-        Lanes::transpose(&shared.unwrap_or_else(|| index.iter().map(|&index| element_at(g, index)).collect()))
-    }
-
-    fn element(&self, g: &mut Graph, input: usize, row: Val, column: Val) -> Vec<Val> {
-        let packing = self.pass.inputs[input].packing;
-        let (lanes, width) = (g.int(packing.lanes() as i64), packing.element.width);
-        let (first_texel, lane) = g.split(column, lanes);
-        let first_texel = g.with_int(Op::Mul, first_texel, packing.span() as i64);
-        let mut slots = Vec::new();
-        for part in 0..packing.span() {
-            let x = g.with_int(Op::Add, first_texel, part as i64);
-            let at = [(0, x), (1, row)].map(|(axis, at)| self.sampling_coordinate(g, input, axis, at));
-            slots.extend(texel::fetch_slots(g, packing, input, at));
-        }
-        (0..width)
-            .map(|component| {
-                let options: Vec<Val> = slots.iter().copied().skip(component).step_by(width).collect();
-                let slot = g.choose(lane, &options);
-                texel::stored_form(g, packing.element.component, slot)
-            })
-            .collect()
-    }
-
-    /// A column or row as the tier's fetch takes it. No fetch may leave the texture, though
-    /// padding lanes and masked reads ask for anything.
-    fn sampling_coordinate(&self, g: &mut Graph, input: usize, axis: usize, at: Val) -> Val {
-        let input = &self.pass.inputs[input];
-        let bound = Word::Uniform(input.bounds + axis as u32);
-        if self.tier == Tier::Es2 {
-            let (at, half, scale) =
-                (g.convert(at, Scalar::Float), g.float(0.5), word(g, bound, Scalar::Float));
-            let centre = g.apply(Op::Add, &[at, half]);
-            return g.apply(Op::Mul, &[centre, scale]);
-        }
-        if g.value(at) == Some(0) || (at == self.texel[axis] && input.covers_target[axis]) {
-            return at;
-        }
-        let (at, last) = (g.convert(at, Scalar::Uint), word(g, bound, Scalar::Uint));
-        let inside = g.apply(Op::Min, &[at, last]);
-        g.convert(inside, Scalar::Int)
-    }
-}
-
-/// Reads lanes that lie close together at an unknown offset within their texels. Each lane picks
-/// from the few aligned elements that it could be, so that all share two fetches or so.
-fn window(g: &mut Graph, at: Lanes, read: impl Fn(&mut Graph, Val) -> Vec<Val>) -> Option<Vec<Vec<Val>>> {
-    if at.is_uniform() || g.has_fixed_remainder(at[0], MAX_LANES) {
-        return None;
-    }
-    let nearby = 0..2 * MAX_LANES as i64;
-    let distances: Vec<i64> = at
-        .iter()
-        .map(|&lane| g.distance(at[0], lane).filter(|d| nearby.contains(d)))
-        .collect::<Option<_>>()?;
-    let texel = g.with_int(Op::Shr, at[0], MAX_LANES.ilog2().into());
-    let aligned = g.with_int(Op::Mul, texel, MAX_LANES as i64);
-    let shift = g.with_int(Op::And, at[0], MAX_LANES as i64 - 1);
-    let lane = |distance: i64| {
-        let candidates: Vec<Vec<Val>> = (0..MAX_LANES as i64)
-            .map(|shift| {
-                let at = g.with_int(Op::Add, aligned, distance + shift);
-                read(g, at)
-            })
-            .collect();
-        Lanes::transpose(&candidates).iter().map(|options| g.choose(shift, options)).collect()
-    };
-    Some(distances.into_iter().map(lane).collect())
 }

@@ -1,15 +1,22 @@
 //! Turns kernels into a [`Graph`]: for a whole pass, or alone to learn their cost and bounds.
 
 mod address;
+mod cost;
+mod fetch;
 mod lanes;
 mod looping;
+mod reach;
 mod step;
 mod study;
 mod texel;
 mod trace;
 
+pub(crate) use cost::Cost;
+pub(crate) use fetch::Sampler;
+pub(crate) use reach::{Part, Reach, Run};
 pub(crate) use study::{Profile, Study};
 
+use self::fetch::WindowedFetch;
 use self::lanes::Lanes;
 use crate::error::Result;
 use crate::ir::{Graph, Kind, Range, SizeFacts, Val};
@@ -26,8 +33,8 @@ pub(crate) struct Lowered {
     pub targets: Vec<Format>,
     /// For each texel of the block, row by row, the four channels written to each target.
     pub texels: Vec<[Val; 4]>,
-    /// The format of each of the pass's inputs.
-    pub inputs: Vec<Format>,
+    pub samplers: Vec<Sampler>,
+    windowed: Vec<WindowedFetch>,
     /// The nodes that the texels depend on, in order.
     pub live: Vec<Val>,
 }
@@ -40,6 +47,9 @@ struct Lowering<'a> {
     sizes: Vec<Val>,
     /// The column and row of the invocation's block, which is within the target.
     texel: [Val; 2],
+    /// Each window of each input.
+    samplers: Vec<Sampler>,
+    windowed: Vec<WindowedFetch>,
     /// For the step being traced, pairs of a coordinate and a size that it is known to be below.
     inside: rustc_hash::FxHashSet<(Val, Val)>,
     /// Each step's results at the indices where it has been computed, by the loop open at the time.
@@ -63,14 +73,14 @@ pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
     let texel = [0, 1].map(|axis| {
         g.leaf(Kind::Coord(axis), Scalar::Int, Range::new(0, i64::from(pass.extent[axis]).max(2) - 1))
     });
-    let (inside, computed) = Default::default();
-    let mut lowering = Lowering { pass, tier, sizes, texel, inside, computed };
+    let (samplers, (windowed, inside, computed)) = (Sampler::all_of(pass), Default::default());
+    let mut lowering = Lowering { pass, tier, sizes, texel, samplers, windowed, inside, computed };
 
     let root = pass.steps.len() - 1;
     let packing = pass.targets[0].1;
     let (span, lanes) = (packing.span() as i64, packing.lanes());
     let (pitch, len) = (lowering.size(pass.pitch), lowering.size(pass.steps[root].dims.len));
-    let [columns, rows] = pass.block;
+    let (first_row, [columns, rows]) = (word(g, pass.first_row, Scalar::Int), pass.block);
     let index = Lanes::from_fn(columns * rows * lanes, |lane| {
         let (cell, lane) = (lane / lanes, lane % lanes);
         let [x, y] = [(0, cell % columns), (1, cell / columns)].map(|(axis, offset)| {
@@ -80,6 +90,7 @@ pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
         let element = g.with_int(Op::Div, x, span);
         let first_column = g.with_int(Op::Mul, element, lanes as i64);
         let column = g.with_int(Op::Add, first_column, lane as i64);
+        let y = g.apply(Op::Add, &[y, first_row]);
         g.join(y, pitch, column, len)
     });
     let results = lowering.step(g, root, index)?;
@@ -95,9 +106,9 @@ pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
         }
     }
     let live = graph.live(texels.concat());
-    let inputs = pass.inputs.iter().map(|input| input.packing.format).collect();
+    let Lowering { samplers, windowed, .. } = lowering;
     let targets = pass.targets.iter().map(|target| target.1.format).collect();
-    Ok(Lowered { graph, block: pass.block, targets, texels, inputs, live })
+    Ok(Lowered { graph, block: pass.block, targets, texels, samplers, windowed, live })
 }
 
 fn word(g: &mut Graph, word: Word, ty: Scalar) -> Val {

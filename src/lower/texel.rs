@@ -14,19 +14,23 @@ pub(super) fn stored_range(component: Component) -> Range {
     component.narrow_range().map_or(full, |(lo, hi)| Range::new(lo.into(), hi.into()))
 }
 
-pub(super) fn fetch_slots(g: &mut Graph, packing: Packing, texture: usize, at: [Val; 2]) -> Vec<Val> {
-    let any = Range::full(Scalar::Uint);
+pub(super) fn fetch(g: &mut Graph, format: Format, sampler: usize, at: [Val; 2], layer: Option<Val>) -> Val {
+    let (ty, range) = match format {
+        Format::Rgba32ui => (Scalar::Uint, Range::full(Scalar::Uint)),
+        Format::Rgba32f => (Scalar::Float, Range::full(Scalar::Float)),
+        Format::Rgba16ui => (Scalar::Uint, Range::new(0, 0xffff)),
+        Format::Rgba8 => (Scalar::Int, Range::new(0, 0xff)),
+    };
+    g.fetch(sampler, at, layer, ty, range)
+}
+
+pub(super) fn slots(g: &mut Graph, packing: Packing, channels: [Val; 4]) -> Vec<Val> {
     match packing.format {
-        Format::Rgba32ui => g.fetch(texture, at, Scalar::Uint, any).to_vec(),
-        Format::Rgba32f => {
-            g.fetch(texture, at, Scalar::Float, any).map(|v| g.apply(Op::FloatBits, &[v])).to_vec()
-        }
-        Format::Rgba16ui => g
-            .fetch(texture, at, Scalar::Uint, Range::new(0, 0xffff))
-            .map(|v| g.convert(v, Scalar::Int))
-            .to_vec(),
+        Format::Rgba32ui => channels.to_vec(),
+        Format::Rgba32f => channels.map(|channel| g.apply(Op::FloatBits, &[channel])).to_vec(),
+        Format::Rgba16ui => channels.map(|channel| g.convert(channel, Scalar::Int)).to_vec(),
         Format::Rgba8 => {
-            let bytes = g.fetch(texture, at, Scalar::Int, Range::new(0, 0xff));
+            let bytes = channels;
             let halves = [0, 2].map(|low| {
                 let high = g.with_int(Op::Mul, bytes[low + 1], 0x100);
                 g.apply(Op::Add, &[high, bytes[low]])

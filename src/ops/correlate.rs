@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::lang::Source;
 use crate::runtime::{Argument, Array};
 use crate::scalar::{Scalar, Type};
-use crate::shape::Shape;
+use crate::shape::{MAX_RANK, Shape};
 
 /// The most weights in one filter: 127 x 127 fits.
 const MAX_WEIGHTS: usize = 1 << 14;
@@ -149,18 +149,6 @@ impl Context {
             filters.push(Filter::new(operation, &array, weights, &shape)?);
         }
         let between = ElementType::holding(real_type(T::TYPE));
-        // Floats between passes may not fit a texture where bytes do. One pass needs none.
-        if filters.len() > 1 && self.device.storage.layout(between, &array.shape).is_err() {
-            let shape = Shape::new(&weights.iter().map(|weights| weights.len()).collect::<Vec<_>>())?;
-            let outer = |product: Vec<f32>, next: &&[f32]| {
-                product.iter().flat_map(|a| next.iter().map(move |b| a * b)).collect()
-            };
-            if shape.count() <= MAX_WEIGHTS {
-                let product = weights.iter().fold(vec![1.0], outer);
-                let filter = Filter::new(operation, &array, &product, &shape)?;
-                return self.filtered(array, &filter, border, T::TYPE).map(GpuArray::new);
-            }
-        }
         for (pass, filter) in filters.iter().enumerate() {
             let element = if pass + 1 == filters.len() { T::TYPE } else { between };
             let next_border = border
@@ -172,6 +160,19 @@ impl Context {
 
     fn filtered(&self, array: Array, filter: &Filter, border: Border, element: ElementType) -> Result<Array> {
         let (shape, real) = (array.shape, real_type(element));
+        if filter.stretch(&shape) > array.reach() {
+            let half = |half: &Filter| {
+                self.filtered(array.clone(), half, border, ElementType::holding(real))?.evaluated()
+            };
+            let [a, b] = filter.halves()?;
+            let args = vec![("a", (&half(&a)?).into()), ("b", (&half(&b)?).into())];
+            return self.compute(
+                format!("{real} total = a + b; return {};", result_of_total(element)),
+                args,
+                &shape,
+                element,
+            );
+        }
         let is_written =
             filter.weights.iter().filter(|&&weight| weight != 0.0).count() <= MAX_WRITTEN_WEIGHTS;
         let sum = if is_written { filter.written_sum() } else { filter.looped_sum(real) };
@@ -214,6 +215,8 @@ struct Filter<'a> {
     operation: &'static str,
     weights: &'a [f32],
     shape: Shape,
+    /// Along each axis, how far the first weight is from the element itself.
+    first: [isize; MAX_RANK],
 }
 
 impl<'a> Filter<'a> {
@@ -240,8 +243,30 @@ impl<'a> Filter<'a> {
             Some(index) => {
                 Err(Error::argument("weights", format!("holds {} at index {index}", weights[index])))
             }
-            None => Ok(Self { operation, weights, shape }),
+            None => {
+                let first =
+                    std::array::from_fn(|axis| shape.get(axis).map_or(0, |length| -(*length as isize / 2)));
+                Ok(Self { operation, weights, shape, first })
+            }
         }
+    }
+
+    /// How far apart the first and last elements under the filter are, in an array of this shape.
+    fn stretch(&self, array: &Shape) -> usize {
+        let along = |axis: usize| (self.shape[axis].min(array[axis]).max(1) - 1) * array.around(axis)[2];
+        (0..array.rank()).map(along).sum()
+    }
+
+    /// Two filters that add up to this one, for a filter of several weights.
+    fn halves(&self) -> Result<[Self; 2]> {
+        let axis = self.shape.iter().take_while(|&&length| length == 1).count();
+        let [_, length, stride] = self.shape.around(axis);
+        let part = |start: usize, end: usize| {
+            let (weights, mut first) = (&self.weights[start * stride..end * stride], self.first);
+            first[axis] += start as isize;
+            self.shape.with_axis(axis, end - start).map(|shape| Self { weights, shape, first, ..*self })
+        };
+        Ok([part(0, length / 2)?, part(length / 2, length)?])
     }
 
     /// Adds a term to `total` for each weight. Literals become uniforms, so weights that differ
@@ -251,7 +276,7 @@ impl<'a> Filter<'a> {
         for (index, weight) in self.weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
             let offset = |axis: usize| {
                 let (length, stride) = (self.shape[axis], self.shape[axis + 1..].iter().product::<usize>());
-                ((index / stride % length) as isize - (length / 2) as isize).to_string()
+                ((index / stride % length) as isize + self.first[axis]).to_string()
             };
             let offsets: Vec<String> = (0..self.shape.rank()).map(offset).collect();
             let assign = if source.is_empty() { "=" } else { "+=" };
@@ -283,9 +308,9 @@ impl<'a> Filter<'a> {
             (1..=packed).fold("k0".to_owned(), |index, axis| format!("({index})*{} + k{axis}", count(axis)));
         let term = |lane: usize| {
             let offset = |axis: usize| match axis.cmp(&packed) {
-                std::cmp::Ordering::Less => format!("k{axis} - {}", self.shape[axis] / 2),
-                std::cmp::Ordering::Equal => format!("4*k{axis} + {lane} - {}", self.shape[axis] / 2),
-                std::cmp::Ordering::Greater => "0".to_owned(),
+                std::cmp::Ordering::Less => format!("k{axis} + {}", self.first[axis]),
+                std::cmp::Ordering::Equal => format!("4*k{axis} + {lane} + {}", self.first[axis]),
+                std::cmp::Ordering::Greater => self.first[axis].to_string(),
             };
             format!(
                 "(bool(w[{lane}]) ? w[{lane}] * x({}) : {real}(false))",

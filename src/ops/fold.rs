@@ -19,6 +19,8 @@ const LEAVES: usize = 16;
 const MAX_ROUNDS: usize = 4;
 const FAN_IN: usize = LEAVES * MAX_ROUNDS;
 
+/// The fan-in where an array is so large that elements which far apart would need too many textures.
+const NARROW_FAN_IN: usize = 4;
 /// Rows shorter than this are combined as one long run rather than column by column.
 const MIN_COLUMNS: usize = 16;
 
@@ -82,8 +84,8 @@ struct Fold {
     is_interleaved: bool,
     /// For a whole array, the elements in its last row.
     tail: Option<usize>,
-    /// Whether the program is to be the same for every length.
-    is_generic: bool,
+    /// If the program is to be the same for every length, the leaves of its tree.
+    generic_leaves: Option<usize>,
 }
 
 /// The array that the last pass writes, and how many elements each of its own stands for.
@@ -96,12 +98,13 @@ struct Goal {
 
 impl Fold {
     fn job(&self, input: &Array, reducer: &Reducer, goal: Option<Goal>) -> Result<Job> {
-        let &Self { batches, length, inner, parts, width, is_interleaved, tail, is_generic } = self;
+        let &Self { batches, length, inner, parts, width, is_interleaved, tail, generic_leaves } = self;
+        let is_generic = generic_leaves.is_some();
         let each = length.div_ceil(parts);
         let rounds = each.div_ceil(LEAVES);
         // Where one invocation reads along a row, each round must start on a whole texel.
         let unit = if rounds > 1 && parts == 1 { MAX_LANES } else { 1 };
-        let leaves = if is_generic { LEAVES } else { each.div_ceil(rounds).next_multiple_of(unit) };
+        let leaves = generic_leaves.unwrap_or_else(|| each.div_ceil(rounds).next_multiple_of(unit));
         let flag = |value: bool| Argument::Fixed(value.into());
         let mut args = vec![
             ("x", Argument::Array(input.view(Shape::new(&[batches, length, inner])?))),
@@ -128,13 +131,19 @@ impl Fold {
     }
 }
 
+/// How many elements one result combines, if the usual number would lie over `stretch` of the input.
+fn fan_in(input: &Array, stretch: usize) -> usize {
+    if stretch <= input.reach() { FAN_IN } else { NARROW_FAN_IN }
+}
+
 /// Combines the texture rows of a non-empty array, 64 to one. Gives a flat array of partial results.
 pub(super) fn fold_rows(input: &Array, reducer: &Reducer) -> Result<Array> {
     let (inner, length) = (input.pitch(), input.len().div_ceil(input.pitch()));
-    let (parts, width) = (length.div_ceil(FAN_IN), inner.next_multiple_of(MAX_LANES));
+    let fan_in = fan_in(input, FAN_IN * inner);
+    let (parts, width) = (length.div_ceil(fan_in), inner.next_multiple_of(MAX_LANES));
     let tail = Some(input.len() - (length - 1) * inner);
-    let fold =
-        Fold { batches: 1, length, inner, parts, width, is_interleaved: false, tail, is_generic: true };
+    let generic_leaves = Some(LEAVES.min(fan_in));
+    let fold = Fold { batches: 1, length, inner, parts, width, is_interleaved: false, tail, generic_leaves };
     // Narrow rows let the next pass combine as many as it can, and keep its program the same.
     let len = parts * width;
     let pitch = match len {
@@ -159,7 +168,7 @@ pub(super) fn fold_all(input: &Array, reducer: &Reducer, element: ElementType) -
         width: 1,
         is_interleaved: true,
         tail: None,
-        is_generic: true,
+        generic_leaves: Some(LEAVES),
     };
     let goal = Goal { shape: Shape::SCALAR, element, count: input.len() };
     last.job(&partials, &reducer, Some(goal))?.defer(input.device())?.evaluated()
@@ -185,13 +194,14 @@ pub(super) fn fold_axis(
             width: columns,
             is_interleaved,
             tail: None,
-            is_generic: false,
+            generic_leaves: None,
         };
-        if length <= FAN_IN {
+        let fan_in = fan_in(&input, inner * if is_interleaved { length } else { length.min(FAN_IN) });
+        if length <= fan_in {
             return fold.job(&input, &reducer, Some(goal))?.defer(input.device())?.evaluated();
         }
         // Whichever axis the lanes of a texel run along is padded to whole texels.
-        fold.parts = length.div_ceil(FAN_IN);
+        fold.parts = length.div_ceil(fan_in);
         let padded = if is_interleaved { &mut fold.parts } else { &mut fold.width };
         *padded = padded.next_multiple_of(MAX_LANES);
         input = fold.job(&input, &reducer, None)?.defer(input.device())?.evaluated()?;

@@ -81,8 +81,10 @@ impl Context {
         shape: Shape,
         element: ElementType,
     ) -> Result<Array> {
-        if terms.len() > MAX_TERMS {
-            let middle = terms.start + (terms.len() / 2).next_multiple_of(RUN);
+        let within_reach = a.reach().min(b.reach() / shape[shape.rank() - 1]).max(4);
+        if terms.len() > MAX_TERMS.min(within_reach) {
+            let unit = if terms.len() > 2 * RUN { RUN } else { 4 };
+            let middle = terms.start + (terms.len() / 2).next_multiple_of(unit);
             let half = |terms| self.partial_product([a, b], terms, shape, element);
             let args =
                 vec![("a", (&half(terms.start..middle)?).into()), ("b", (&half(middle..terms.end)?).into())];
@@ -95,7 +97,7 @@ impl Context {
             && shape.count() >= MIN_TILED_RESULTS
         {
             let words = [shape[0], shape[1].div_ceil(4), terms.len(), 0].map(|word| word as u32);
-            if let Some(product) = TILED.run(&[a, b], words, shape, element)? {
+            if let Some(product) = TILED.run(&[a, b], words, shape, element, 10 * terms.len() as u64)? {
                 return Ok(product);
             }
         }

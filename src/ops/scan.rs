@@ -7,6 +7,7 @@ use crate::element::{Element, ElementType, Stored};
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
+use crate::lang::Source;
 use crate::runtime::{Argument, Array, Job};
 use crate::shape::Shape;
 
@@ -60,6 +61,12 @@ impl Context {
 
 pub(super) fn scan(input: &Array, axis: usize, reducer: &Reducer, element: ElementType) -> Result<Array> {
     let shape = Shape::new(&input.shape.around(axis))?;
+    // The lanes of a narrow result could together read more textures than there are units.
+    if BLOCK * shape[2] > input.reach() && element != reducer.partial() {
+        let args = vec![("x", (&scan(input, axis, reducer, reducer.partial())?).into())];
+        return Job::internal(input.device(), Source::internal("x", &[]), args, input.shape, element)?
+            .defer(input.device());
+    }
     let view = input.view(shape);
     let pass = |blocks: Option<&Array>, goes_down: bool, shape: Shape, element: ElementType| {
         let mut args = vec![("x", (&view).into()), ("goes_down", Argument::Fixed(goes_down.into()))];

@@ -57,6 +57,17 @@ impl Array {
         self.node.layout.pitch
     }
 
+    /// The longest stretch of the array that one result is sure to be able to read all over, with
+    /// texture units to spare for other arrays.
+    pub fn reach(&self) -> usize {
+        let (layout, textures) = (&self.node.layout, self.device().info.max_inputs / 4);
+        if layout.paging.textures <= 2 * textures {
+            usize::MAX
+        } else {
+            textures * layout.extent().rows() * layout.pitch
+        }
+    }
+
     /// The same elements under another shape. Its count must not differ, unless the view is for a
     /// kernel that ignores whatever it reads past the end.
     pub fn view(&self, shape: Shape) -> Self {
@@ -77,7 +88,7 @@ impl Array {
 
     /// Submits the array's pending work, if any.
     pub fn eval(&self) -> Result<()> {
-        self.texture().map(drop)
+        self.textures().map(drop)
     }
 
     /// The array, with its work submitted, so that it does not fuse into what reads it.
@@ -85,14 +96,14 @@ impl Array {
         self.eval().map(|()| self)
     }
 
-    /// The texture, once any pending work is submitted. An empty array has none.
-    pub(super) fn texture(&self) -> Result<Option<Rc<Pooled>>> {
+    /// The textures, once any pending work is submitted. An empty array has none.
+    pub(super) fn textures(&self) -> Result<Option<Rc<Pooled>>> {
         if let Some(job) = self.pending() {
-            let texture = self.device().execute(&job, &[(0, self.node.layout)])?.remove(0);
-            self.node.contents.replace(Contents::Stored(Rc::new(texture)));
+            let textures = self.device().execute(&job, &[(0, self.node.layout)])?.remove(0);
+            self.node.contents.replace(Contents::Stored(Rc::new(textures)));
         }
         match &*self.node.contents.borrow() {
-            Contents::Stored(texture) => Ok(Some(texture.clone())),
+            Contents::Stored(textures) => textures.check_written().map(|()| Some(textures.clone())),
             _ => Ok(None),
         }
     }

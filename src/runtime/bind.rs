@@ -233,32 +233,26 @@ impl Job {
     }
 
     /// The layout for an output. Element-wise work keeps its input's, so that texels line up.
-    fn layout(&self, device: &Device, element: ElementType) -> Result<Layout> {
+    fn layout(&self, device: &Device, element: ElementType) -> Layout {
         let len = self.shape.count();
         let is_plain = |(array, _, reads): (&Array, &str, &Reads)| {
             !reads.as_neighbour && !reads.by_index && (array.len() == len || array.len() == 1)
         };
         let model = self.arrays().find(|(array, _, reads)| reads.in_place && array.len() == len);
-        let pitch = model.map(|(array, ..)| array.pitch());
-        let kept = pitch
-            .filter(|_| self.arrays().all(is_plain))
-            .and_then(|pitch| device.storage.with_pitch(element, len, pitch));
-        kept.map_or_else(|| device.storage.layout(element, &self.shape), Ok).or_else(|too_large| {
-            // The crate's own intermediates are mostly fused away, and then need no texture.
-            let pitch = pitch.filter(|_| self.study.code.source.is_internal).ok_or(too_large)?;
-            Ok(Layout { packing: device.storage.packing(element), len, pitch })
-        })
+        (model.filter(|_| self.arrays().all(is_plain)))
+            .and_then(|(array, ..)| device.storage.compact_with_pitch(element, len, array.pitch()))
+            .unwrap_or_else(|| device.storage.layout(element, &self.shape))
     }
 
     /// The result of a kernel with one output. It is computed when something needs it.
     pub fn defer(self, device: &Rc<Device>) -> Result<Array> {
-        let layout = self.layout(device, self.element)?;
+        let layout = self.layout(device, self.element);
         self.defer_as(device, layout)
     }
 
-    /// As [`Self::defer`], with `pitch` elements in a texture row if that fits.
+    /// As [`Self::defer`], with `pitch` elements in a texture row if that fits one page.
     pub fn defer_with_pitch(self, device: &Rc<Device>, pitch: usize) -> Result<Array> {
-        match device.storage.with_pitch(self.element, self.shape.count(), pitch) {
+        match device.storage.in_one_page(self.element, self.shape.count(), pitch) {
             Some(layout) => self.defer_as(device, layout),
             None => self.defer(device),
         }
@@ -281,8 +275,7 @@ impl Job {
     /// Computes every output now.
     pub fn run_all(mut self, device: &Rc<Device>) -> Result<Vec<Array>> {
         let outputs = &self.study.code.signature.outputs;
-        let layouts =
-            outputs.elements().map(|element| self.layout(device, element)).collect::<Result<Vec<_>>>()?;
+        let layouts: Vec<Layout> = outputs.elements().map(|element| self.layout(device, element)).collect();
         let mut contents = vec![Contents::Empty; layouts.len()];
         let mut waiting: Vec<(usize, Layout)> =
             layouts.iter().copied().enumerate().filter(|output| output.1.len > 0).collect();
@@ -292,8 +285,8 @@ impl Job {
             let geometry = |layout: &Layout| (layout.pitch, layout.packing.lanes(), layout.packing.span());
             let alike = waiting.extract_if(.., |output| geometry(&output.1) == geometry(&first));
             let group: Vec<(usize, Layout)> = alike.take(device.max_targets()).collect();
-            for (texture, (output, _)) in device.execute(&self, &group)?.into_iter().zip(group) {
-                contents[output] = Contents::Stored(Rc::new(texture));
+            for (textures, (output, _)) in device.execute(&self, &group)?.into_iter().zip(group) {
+                contents[output] = Contents::Stored(Rc::new(textures));
             }
         }
         Ok(layouts

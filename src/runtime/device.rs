@@ -2,9 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::pace::{DEFAULT_WATCHDOG, Pace};
 use super::pool::Pool;
 use super::programs::Programs;
 use super::self_test;
@@ -31,6 +33,7 @@ pub(crate) struct Settings {
     pub tier: Option<Tier>,
     pub max_texture_size: Option<usize>,
     pub memory_limit: Option<u64>,
+    pub watchdog: Option<Duration>,
 }
 
 pub(crate) struct Device {
@@ -41,6 +44,7 @@ pub(crate) struct Device {
     pub(super) group: Option<[usize; 2]>,
     /// The most loop trips that a shader may make.
     pub(super) loop_trips: u64,
+    pub(super) pace: Pace,
     pub(super) pool: RefCell<Pool>,
     pub(super) programs: RefCell<Programs>,
     kernels: RefCell<FxHashMap<(Source, Signature), Rc<Study>>>,
@@ -78,11 +82,19 @@ impl Device {
             has_nan_and_infinity: true,
             has_float_targets: renders_floats,
         };
+        let (max_layers, texel_bytes) = if tier == Tier::Es2 { (1, 4) } else { (caps.layers, 16) };
         let mut device = Rc::new(Self {
             info,
-            storage: Storage { tier, max_side, renders_floats },
+            storage: Storage {
+                tier,
+                max_side,
+                max_layers,
+                max_texels: caps.texture_bytes() / texel_bytes,
+                renders_floats,
+            },
             group: (tier == Tier::Es31).then(|| [32, (caps.invocations / 32).min(8)]),
             loop_trips: caps.loop_trips(),
+            pace: Pace::new(settings.watchdog.unwrap_or(DEFAULT_WATCHDOG)),
             pool: RefCell::default(),
             programs: RefCell::default(),
             kernels: RefCell::default(),
@@ -110,7 +122,9 @@ impl Device {
     }
 
     pub fn finish(&self) -> Result<()> {
-        self.gl.current()?.finish()
+        let gl = self.gl.current()?;
+        self.trim_pool();
+        gl.finish()
     }
 
     /// Checks and studies a kernel, or finds that done.

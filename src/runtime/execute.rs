@@ -1,24 +1,39 @@
-//! Runs a job's pass.
+//! Runs a job's pass: region by region, page by page, and tile by tile.
 
 use std::rc::Rc;
 
 use super::interior::{Region, regions};
 use super::plan::{Plan, plan};
 use super::pool::Pooled;
-use super::programs::{Linked, Runnable, Shortage};
+use super::programs::{Runnable, Shortage};
+use super::windows::Tiler;
 use super::{Device, Job, precision};
 use crate::error::{Error, Result};
-use crate::gl::{Current, Texture, Work};
+use crate::gl::{Current, Layer, Texture, Work};
 use crate::glsl::UNIFORMS;
 use crate::layout::{Layout, Rect};
-use crate::pass::REGION_WORDS;
+use crate::pass::{FIRST_ROW_WORD, REGION_WORDS};
 use crate::scalar::{Scalar, Type};
 use crate::tier::Tier;
 
-/// Queued passes are handed to the GPU this often, so that it does not sit idle.
-const PASSES_PER_FLUSH: u64 = 32;
-/// The host waits this often, which bounds the driver's queue.
-const PASSES_PER_WAIT: u64 = 1024;
+/// Why a pass did not run.
+pub(super) enum Stop {
+    /// A smaller pass might.
+    Short(Shortage),
+    Failed(Error),
+}
+
+impl From<Shortage> for Stop {
+    fn from(shortage: Shortage) -> Self {
+        Self::Short(shortage)
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
 
 impl Device {
     /// The most outputs that one pass writes.
@@ -44,15 +59,16 @@ impl Device {
         loop {
             let mut plan = plan(job, outputs, &self.info, prints_literals)?;
             let targets =
-                outputs.iter().map(|output| self.allocate(output.1.extent())).collect::<Result<Vec<_>>>()?;
-            match self.run_regions(&gl, job, &mut plan, &outputs[0].1, &targets)? {
+                outputs.iter().map(|output| self.allocate(&output.1)).collect::<Result<Vec<_>>>()?;
+            match self.run_regions(&gl, job, &mut plan, &outputs[0].1, &targets) {
                 Ok(()) => {
                     plan.fused.iter().for_each(|node| node.was_fused.set(true));
-                    self.end_pass(&gl)?;
+                    self.end_pass(&gl, &targets)?;
                     return Ok(targets);
                 }
-                Err(Shortage::Uniforms(_)) if !prints_literals => prints_literals = true,
-                Err(shortage) => {
+                Err(Stop::Failed(error)) => return Err(error),
+                Err(Stop::Short(Shortage::Uniforms(_))) if !prints_literals => prints_literals = true,
+                Err(Stop::Short(shortage)) => {
                     drop(targets);
                     if !job.store_largest_input()? {
                         return Err(self.shortage_error(shortage));
@@ -63,13 +79,15 @@ impl Device {
     }
 
     fn shortage_error(&self, shortage: Shortage) -> Error {
+        let (units, side) = (self.info.max_inputs, self.info.max_texture_size);
         Error::Limit(match shortage {
             Shortage::Textures(needed) => {
-                format!(
-                    "the kernel reads {needed} arrays; the limit on this device is {}",
-                    self.info.max_inputs
-                )
+                format!("the kernel reads {needed} arrays; the limit on this device is {units}")
             }
+            Shortage::Pages(needed) => format!(
+                "the operation reads at random from {needed} textures of up to {side} x {side} texels; the limit \
+                 on this device is {units}, so work on a slice at a time"
+            ),
             Shortage::Uniforms(needed) => format!(
                 "the kernel's scalars and sizes need {needed} uniform values; the limit on this device is {}",
                 self.max_uniform_slots()
@@ -78,81 +96,73 @@ impl Device {
     }
 
     fn run_regions(
-        &self,
+        self: &Rc<Self>,
         gl: &Current,
         job: &Job,
         plan: &mut Plan,
         layout: &Layout,
         targets: &[Pooled],
-    ) -> Result<Result<(), Shortage>> {
-        let targets: Vec<&Texture> = targets.iter().map(|target| &**target).collect();
-        for Region { rect: region, interior, block, group } in regions(job, layout, &plan.margins, self.group)
-        {
+    ) -> Result<(), Stop> {
+        for Region { rect, interior, block, group } in regions(job, layout, &plan.margins, self.group) {
             (plan.pass.interior, plan.pass.block, plan.pass.group) = (interior, block, group);
-            let corners =
-                [region.x / block[0], region.y / block[1], region.x + region.width, region.y + region.height];
-            plan.words[..REGION_WORDS].copy_from_slice(&corners.map(|value| value as u32));
-            let runnable = match self.runnable(gl, &plan.pass)? {
-                Ok(runnable) => runnable,
-                Err(shortage) => return Ok(Err(shortage)),
-            };
-            let inputs: Vec<&Texture> = runnable.units.iter().map(|&input| &**plan.textures[input]).collect();
-            if !self.info.has_exact_floats {
-                precision::check_textures(
-                    inputs.iter().chain(&targets).map(|texture| texture.extent),
-                    &self.info,
-                )?;
+            let reach = self.reach(&plan.pass)?;
+            let mut tiler = reach
+                .as_deref()
+                .map(|reach| Tiler::new(reach, plan, layout.paging.textures, self.info.max_inputs));
+            for page in layout.pages_under(rect) {
+                plan.words[FIRST_ROW_WORD] = page.first_row as u32;
+                let layers: Vec<Layer> = targets.iter().map(|target| target.layer(&page)).collect();
+                let Some(tiler) = &mut tiler else {
+                    self.run_tile(gl, plan, &layers, page.rect, rect.texels())?;
+                    continue;
+                };
+                for tile in tiler.cut(plan, page.rect)? {
+                    tiler.open(plan, &tile);
+                    self.run_tile(gl, plan, &layers, tile.rect, rect.texels())?;
+                }
             }
-            let group = group.map(|group| [0, 1].map(|axis| group[axis] * block[axis]));
-            self.set_words(gl, &runnable, &plan.words);
-            run_proven(gl, &runnable.linked, Work { inputs: &inputs, targets: &targets, region, group })?;
         }
-        Ok(Ok(()))
+        Ok(())
+    }
+
+    /// The tile is part of a region of `region_texels`.
+    fn run_tile(
+        self: &Rc<Self>,
+        gl: &Current,
+        plan: &mut Plan,
+        targets: &[Layer],
+        tile: Rect,
+        region_texels: usize,
+    ) -> Result<(), Stop> {
+        let Plan { pass, words, sources, .. } = plan;
+        let (mut runnable, block) = (self.runnable(gl, pass)?, pass.block);
+        let per_texel = runnable.cost.operations(words).div_ceil((block[0] * block[1]) as u64);
+        if self.pace.needs_measuring(per_texel.saturating_mul(region_texels as u64)) {
+            self.measure_pace(gl)?;
+            runnable = self.runnable(gl, pass)?;
+        }
+        let inputs: Vec<&Texture> =
+            runnable.units.iter().map(|unit| sources[unit.input].window(unit.window)).collect();
+        if !self.info.has_exact_floats {
+            let textures = inputs.iter().copied().chain(targets.iter().map(|target| target.texture));
+            precision::check_textures(textures.map(|texture| texture.extent), &self.info)?;
+        }
+        let group = pass.group.map(|group| [0, 1].map(|axis| group[axis] * block[axis]));
+        gl.use_program(&runnable.linked.program);
+        let work = Work { inputs: &inputs, targets, region: tile, group, viewport: None };
+        Ok(self.submit(gl, &runnable.linked, work, per_texel, |Rect { x, y, width, height }| {
+            words[..REGION_WORDS]
+                .copy_from_slice(&[x / block[0], y / block[1], x + width, y + height].map(|n| n as u32));
+            self.set_words(gl, &runnable, words);
+        })?)
     }
 
     fn set_words(&self, gl: &Current, runnable: &Runnable, words: &[u32]) {
-        let program = &runnable.linked.program;
-        gl.use_program(program);
-        if let Some(uniform) = program.uniform(UNIFORMS) {
+        if let Some(uniform) = runnable.linked.program.uniform(UNIFORMS) {
             let bits: Vec<u32> =
                 runnable.slots.iter().take(4 * uniform.len).map(|slot| slot.bits(words)).collect();
             let scalar = if self.info.tier == Tier::Es2 { Scalar::Float } else { Scalar::Uint };
             gl.set_uniform(uniform, Type::new(scalar, 4), &bits);
         }
     }
-
-    pub(super) fn end_pass(&self, gl: &Current) -> Result<()> {
-        self.count(|stats| stats.passes += 1);
-        match self.stats().passes {
-            passes if passes % PASSES_PER_WAIT == 0 => return gl.finish(),
-            passes if passes % PASSES_PER_FLUSH == 0 => gl.flush(),
-            _ => {}
-        }
-        Ok(())
-    }
-}
-
-/// Runs the program in use. Some drivers link a program that they cannot run, and then skip its
-/// draws with no error; so a first run must be seen to overwrite a marked texel.
-pub(super) fn run_proven(gl: &Current, linked: &Linked, work: Work) -> Result<()> {
-    if linked.is_proven.get() {
-        return gl.run(work);
-    }
-    let (target, texel) = (work.targets[0], Rect { width: 1, height: 1, ..work.region });
-    let channels = target.extent.format.texel_bytes() / 4;
-    // The right result may equal one mark, but not both.
-    for mark in [[0x5a3c_96e1_u32; 4], [0x2b7d_41c8; 4]] {
-        let mut found = [0u32; 4];
-        gl.write_texels(target, texel, bytemuck::cast_slice(&mark[..channels]));
-        gl.run(work)?;
-        gl.read_texels(target, texel, bytemuck::cast_slice_mut(&mut found[..channels]))?;
-        gl.check("running a new program")?;
-        if found[..channels] != mark[..channels] {
-            linked.is_proven.set(true);
-            return Ok(());
-        }
-    }
-    Err(Error::Driver(
-        "it dropped a pass without reporting an error; the kernel may be too large for the device".into(),
-    ))
 }

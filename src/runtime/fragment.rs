@@ -1,24 +1,29 @@
 //! A user's whole fragment shader, given to the driver as it is.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::array::Contents;
-use super::execute::run_proven;
+use super::pace::seconds_for_each;
 use super::programs::Linked;
 use super::{Argument, Array, Device, Job};
 use crate::element::{Component, ElementType};
 use crate::error::{Error, Result};
 use crate::gl::{Current, Stages, Texture, Work};
 use crate::lang::{Param, ParamKind, Source, Span, Text};
-use crate::layout::Layout;
+use crate::layout::{Layout, Rect};
 use crate::shape::Shape;
 use crate::tier::Tier;
 
 const OPERATION: &str = "fragment";
+/// A picture up to this size is drawn without timing the shader first.
+const UNTIMED_TEXELS: usize = 1 << 12;
 
 pub(crate) struct Fragment {
     text: Text,
     is_es3: bool,
+    /// The time for one texel. The crate cannot count this shader's operations, so it is timed.
+    seconds: Cell<Option<f64>>,
 }
 
 impl Fragment {
@@ -46,7 +51,8 @@ impl Fragment {
                 check_element(device, element, &param.name)?;
             }
         }
-        let fragment = Self { text: Text::new(text.part, &for_driver(&text.content)), is_es3 };
+        let fragment =
+            Self { text: Text::new(text.part, &for_driver(&text.content)), is_es3, seconds: Cell::new(None) };
         let linked = fragment.link(device, &device.gl.current()?)?;
         for uniform in linked.program.uniforms.iter().filter(|uniform| !uniform.name.starts_with("gl_")) {
             let wanted = match uniform.ty {
@@ -122,19 +128,19 @@ impl Fragment {
         }
         let textures = (inputs.iter())
             .map(|(name, array)| {
-                array.texture()?.ok_or_else(|| Error::shape(OPERATION, format!("`{name}` is empty")))
+                array.textures()?.ok_or_else(|| Error::shape(OPERATION, format!("`{name}` is empty")))
             })
             .collect::<Result<Vec<_>>>()?;
-        let target = device.allocate(layout.extent())?;
+        let target = device.allocate(&layout)?;
 
         let gl = device.gl.current()?;
         let linked = self.link(device, &gl)?;
         gl.use_program(&linked.program);
         let mut bound: Vec<&Texture> = Vec::new();
-        for ((name, _), texture) in inputs.iter().zip(&textures) {
+        for ((name, _), textures) in inputs.iter().zip(&textures) {
             if let Some(sampler) = linked.program.uniform(name) {
                 gl.set_sampler(sampler, bound.len());
-                bound.push(texture);
+                bound.push(&textures[0]);
             }
         }
         for (param, arg) in params.iter().zip(args) {
@@ -142,18 +148,31 @@ impl Fragment {
                 gl.set_constant(uniform, value);
             }
         }
-        let work = Work { inputs: &bound, targets: &[&target], region: target.extent.whole(), group: None };
+        let (targets, region) = (&[target[0].first_layer()], layout.whole());
+        let work = Work { inputs: &bound, targets, region, group: None, viewport: Some(region) };
+        let per_texel = device.pace.operations_in(self.seconds_for_a_texel(&gl, work)?);
         // A discarded fragment must not show what the pooled texture held, nor look like a lost draw.
         if self.text.content.contains("discard") {
-            gl.clear(&target)?;
-            gl.run(work)?;
-        } else {
-            run_proven(&gl, &linked, work)?;
+            gl.clear(targets[0])?;
+            linked.is_proven.set(true);
         }
+        device.submit(&gl, &linked, work, per_texel, |_| {})?;
         // No specification asks for this, but softpipe's dispatches otherwise read stale texels.
         gl.barrier();
-        device.end_pass(&gl)?;
+        device.end_pass(&gl, std::slice::from_ref(&target))?;
         Ok(Array::new(device, shape, layout, Contents::Stored(Rc::new(target))))
+    }
+
+    /// Times the first large picture's middle rows. Zero until there has been one.
+    fn seconds_for_a_texel(&self, gl: &Current, work: Work) -> Result<f64> {
+        let whole = work.region;
+        if self.seconds.get().is_none() && whole.texels() > UNTIMED_TEXELS {
+            let draw = |height| {
+                gl.run(Work { region: Rect { y: (whole.height - height) / 2, height, ..whole }, ..work })
+            };
+            self.seconds.set(Some(seconds_for_each(gl, [1, whole.height], draw)? / whole.width as f64));
+        }
+        Ok(self.seconds.get().unwrap_or(0.0))
     }
 }
 
@@ -197,10 +216,10 @@ fn picture_layout(device: &Device, element: ElementType, shape: Shape, name: &st
             format!("`{name}` has shape {shape:?}, but a fragment shader needs two axes"),
         ));
     };
-    device.storage.with_pitch(element, shape.count(), columns.max(1)).ok_or_else(|| {
+    device.storage.in_one_page(element, shape.count(), columns.max(1)).ok_or_else(|| {
         let side = device.storage.max_side;
         Error::Limit(format!(
-            "`{name}` has shape {shape:?}, but a fragment shader's arrays must fit {side} x {side} texels"
+            "`{name}` has shape {shape:?}, but a fragment shader's arrays must fit one texture, of up to {side} x {side} texels"
         ))
     })
 }

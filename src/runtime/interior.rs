@@ -32,7 +32,7 @@ pub(super) fn regions(
     margins: &[usize; MAX_RANK],
     group: Option<[usize; 2]>,
 ) -> Vec<Region> {
-    let (shape, rank, whole) = (&job.shape, job.shape.rank(), layout.extent().whole());
+    let (shape, rank, whole) = (&job.shape, job.shape.rank(), layout.whole());
     let block = if group.is_some() && shape.last() == Some(&layout.pitch) { job.block } else { [1, 1] };
     let undivided = || vec![Region { rect: whole, interior: 0, block, group }];
     if margins[..rank].iter().all(|&margin| margin == 0) || whole.width * whole.height < MIN_SPLIT_TEXELS {

@@ -9,13 +9,17 @@ pub(crate) mod discover;
 mod execute;
 mod fragment;
 mod fusion;
+mod host_memory;
 mod interior;
+mod pace;
 mod plan;
 mod pool;
 mod precision;
 mod programs;
 mod self_test;
+mod submit;
 mod transfer;
+mod windows;
 
 pub(crate) use array::Array;
 pub(crate) use bind::{Argument, Job, NamedArguments};

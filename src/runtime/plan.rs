@@ -7,13 +7,14 @@ use super::pool::Pooled;
 use super::{Argument, Array, Job};
 use crate::border::Border;
 use crate::error::Result;
+use crate::gl::Texture;
 use crate::info::DeviceInfo;
 use crate::lang::Reads;
 use crate::layout::{Extent, Layout, MAX_LANES};
 use crate::lower::{Profile, Study};
 use crate::pass::*;
 use crate::scalar::Constant;
-use crate::shape::Shape;
+use crate::shape::{MAX_LEN, Shape};
 use crate::tier::Tier;
 
 /// Axes up to this long are printed in place, which turns their index arithmetic into constants.
@@ -27,16 +28,30 @@ pub(super) struct Plan {
     pub pass: Pass,
     pub words: Vec<u32>,
     /// One for each of the pass's inputs.
-    pub textures: Vec<Rc<Pooled>>,
+    pub sources: Vec<Bound>,
     /// The arrays that are computed within the pass.
     pub fused: Vec<Rc<Node>>,
     /// How far from the border, along each axis counted from the last, the pass needs care.
     pub margins: [usize; crate::shape::MAX_RANK],
 }
 
+/// An input's textures.
+pub(super) struct Bound {
+    pub textures: Rc<Pooled>,
+    /// The texture behind each window, if there are several to choose from.
+    pub windows: Vec<usize>,
+}
+
+impl Bound {
+    pub fn window(&self, window: usize) -> &Texture {
+        &self.textures[self.windows.get(window).copied().unwrap_or(0)]
+    }
+}
+
 struct Planner {
     plan: Plan,
     tier: Tier,
+    units: usize,
     target: Extent,
     prints_literals: bool,
     /// On a weak device, so that their values can prove the work right.
@@ -54,11 +69,11 @@ pub(super) fn plan(
     prints_literals: bool,
 ) -> Result<Plan> {
     let (layout, mut words) = (outputs[0].1, Vec::with_capacity(32));
-    words.resize(REGION_WORDS, 0);
+    words.resize(FIRST_ROW_WORD + 1, 0);
     let plan = Plan {
         pass: Pass::default(),
         words,
-        textures: Vec::new(),
+        sources: Vec::new(),
         fused: Vec::new(),
         margins: Default::default(),
     };
@@ -66,6 +81,7 @@ pub(super) fn plan(
     let mut planner = Planner {
         plan,
         tier,
+        units: info.max_inputs,
         target,
         prints_literals,
         prints_scalars,
@@ -74,6 +90,10 @@ pub(super) fn plan(
     };
     planner.plan.pass.pitch = planner.size(layout.pitch, false);
     planner.plan.pass.extent = [target.width, target.height].map(|side| planner.bound(side).min(1 << 16));
+    if layout.is_paged() {
+        let most = planner.bound(layout.whole().height).min(MAX_LEN as u32);
+        planner.plan.pass.first_row = Word::Count { index: FIRST_ROW_WORD as u32, least: 0, most };
+    }
     planner.plan.pass.targets = outputs.iter().map(|(output, layout)| (*output, layout.packing)).collect();
     planner.job(job, layout.pitch, true)?;
     Ok(planner.plan)
@@ -240,21 +260,28 @@ impl Planner {
     }
 
     fn input(&mut self, array: &Array) -> Result<Origin> {
-        let texture = array.texture()?.expect("an empty array is never read");
-        let sides = [texture.extent.width, texture.extent.height];
-        let [bounds, _] = sides.map(|side| match self.tier {
+        let (textures, layout) =
+            (array.textures()?.expect("an empty array is never read"), &array.node.layout);
+        let extent = textures[0].extent;
+        let [bounds, _] = [extent.width, extent.rows()].map(|side| match self.tier {
             Tier::Es2 => self.push((1.0 / side as f32).to_bits()),
             _ => self.push(side as u32 - 1),
         });
-        let covers_target = [sides[0] >= self.target.width, sides[1] >= self.target.height];
+        let covers_target = [extent.width >= self.target.width, extent.rows() >= self.target.height];
         let pitch = self.size(array.pitch(), false);
-        self.plan.pass.inputs.push(Input {
-            packing: array.node.layout.packing,
-            pitch,
-            bounds,
-            covers_target,
+        let layer_shift = (extent.layers > 1).then(|| Word::Count {
+            index: self.push(extent.height.ilog2()),
+            least: 0,
+            most: 16,
         });
-        self.plan.textures.push(texture);
-        Ok(Origin::Input(self.plan.textures.len() - 1))
+        let windows = (textures.len() > 1).then(|| {
+            let first_rows = self.plan.words.len();
+            self.plan.words.resize(first_rows + self.units, 0);
+            Windows { count: 1, first_rows: first_rows as u32, most_rows: self.bound(layout.whole().height) }
+        });
+        let packing = layout.packing;
+        self.plan.pass.inputs.push(Input { packing, pitch, bounds, covers_target, layer_shift, windows });
+        self.plan.sources.push(Bound { textures, windows: Vec::new() });
+        Ok(Origin::Input(self.plan.sources.len() - 1))
     }
 }

@@ -1,81 +1,111 @@
 //! The texture allocator. Creating a texture costs as much as many passes, so freed ones are kept.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use super::Device;
 use crate::error::{Error, Result};
-use crate::gl::Texture;
-use crate::layout::Extent;
+use crate::gl::{Current, Layer, Receipt, Texture};
+use crate::layout::{Layout, Page};
 
 /// The pool may hold this much, or twice what arrays hold if that is more.
 const IDLE_BYTES: u64 = 256 << 20;
-const MAX_IDLE_TEXTURES: usize = 256;
+/// The same on a board, which is known by its small textures.
+const BOARD_IDLE_BYTES: u64 = 64 << 20;
+const BOARD_TEXTURE_SIZE: usize = 4096;
+const MAX_IDLE_ARRAYS: usize = 256;
+/// From this size, a software driver's allocation is first compared with the host's free memory.
+const LARGE_BYTES: u64 = 64 << 20;
 
 #[derive(Default)]
 pub(super) struct Pool {
-    /// The longest idle come first.
-    idle: VecDeque<Texture>,
+    /// The textures of freed arrays. The longest idle come first.
+    idle: VecDeque<Vec<Texture>>,
     /// The most that live and idle textures may hold together.
     pub limit: Option<u64>,
 }
 
-/// A texture that goes back to the pool when dropped.
+/// The textures of one array, all alike. They go back to the pool when dropped.
 pub(super) struct Pooled {
-    texture: Option<Texture>,
+    textures: Vec<Texture>,
+    /// For the work that last wrote them.
+    receipt: RefCell<Option<Receipt>>,
     device: Rc<Device>,
 }
 
-impl Deref for Pooled {
-    type Target = Texture;
+fn bytes(textures: &[Texture]) -> u64 {
+    textures[0].extent.bytes() * textures.len() as u64
+}
 
-    fn deref(&self) -> &Texture {
-        self.texture.as_ref().expect("only `drop` takes the texture")
+impl Pooled {
+    pub fn layer(&self, page: &Page) -> Layer<'_> {
+        Layer { texture: &self.textures[page.texture], index: page.layer }
+    }
+
+    pub fn mark_written(&self, gl: &Current) {
+        self.receipt.replace(Some(gl.receipt()));
+    }
+
+    /// Fails if the driver has since reported that the work that wrote the textures may be lost.
+    pub fn check_written(&self) -> Result<()> {
+        self.receipt.borrow().as_ref().map_or(Ok(()), Receipt::check)
+    }
+}
+
+impl Deref for Pooled {
+    type Target = [Texture];
+
+    fn deref(&self) -> &[Texture] {
+        &self.textures
     }
 }
 
 impl Drop for Pooled {
     fn drop(&mut self) {
-        let (device, bytes) = (self.device.clone(), self.extent.bytes());
+        let (device, bytes) = (&self.device, bytes(&self.textures));
         device.count(|stats| {
             stats.bytes_live -= bytes;
             stats.bytes_pooled += bytes;
         });
-        device.pool.borrow_mut().idle.extend(self.texture.take());
-        device.shrink_pool(IDLE_BYTES.max(2 * device.stats().bytes_live));
+        device.pool.borrow_mut().idle.push_back(std::mem::take(&mut self.textures));
+        // While someone else's context is current, the textures wait for this one's next call.
+        if device.pool_exceeds(device.idle_bound()) && device.gl.is_at_hand() {
+            device.trim_pool();
+        }
     }
 }
 
 impl Device {
-    /// A texture with whatever its last user left in it.
-    pub(super) fn allocate(self: &Rc<Self>, extent: Extent) -> Result<Pooled> {
-        let texture = match self.reuse(extent) {
-            Some(texture) => texture,
-            None => self.create(extent)?,
+    /// Textures with whatever their last user left in them.
+    pub(super) fn allocate(self: &Rc<Self>, layout: &Layout) -> Result<Pooled> {
+        let textures = match self.reuse(layout) {
+            Some(textures) => textures,
+            None => self.create(layout)?,
         };
         self.count(|stats| {
-            stats.bytes_live += extent.bytes();
+            stats.bytes_live += bytes(&textures);
             stats.bytes_peak = stats.bytes_peak.max(stats.bytes_live);
         });
-        Ok(Pooled { texture: Some(texture), device: self.clone() })
+        self.trim_pool();
+        Ok(Pooled { textures, receipt: RefCell::default(), device: self.clone() })
     }
 
-    fn reuse(&self, extent: Extent) -> Option<Texture> {
-        let idle = &mut self.pool.borrow_mut().idle;
-        let texture = idle.remove(idle.iter().rposition(|texture| texture.extent == extent)?)?;
-        self.count(|stats| stats.bytes_pooled -= extent.bytes());
-        Some(texture)
+    fn reuse(&self, layout: &Layout) -> Option<Vec<Texture>> {
+        let (idle, extent) = (&mut self.pool.borrow_mut().idle, layout.extent());
+        let suits = |textures: &Vec<Texture>| {
+            textures[0].extent == extent && textures.len() == layout.paging.textures
+        };
+        let textures = idle.remove(idle.iter().rposition(suits)?)?;
+        self.count(|stats| stats.bytes_pooled -= bytes(&textures));
+        Some(textures)
     }
 
-    fn create(&self, extent: Extent) -> Result<Texture> {
-        let (Extent { width, height, .. }, side) = (extent, self.storage.max_side);
-        if width.max(height) > side {
-            return Err(Error::Limit(format!(
-                "the operation's working array needs {width} x {height} texels; the limit on this device is {side} a side"
-            )));
-        }
-        let (limit, live, bytes) = (self.pool.borrow().limit, self.stats().bytes_live, extent.bytes());
+    fn create(&self, layout: &Layout) -> Result<Vec<Texture>> {
+        let (extent, count) = (layout.extent(), layout.paging.textures);
+        let (limit, live) = (self.pool.borrow().limit, self.stats().bytes_live);
+        let bytes = extent.bytes() * count as u64;
         if let Some(limit) = limit {
             self.shrink_pool(limit.checked_sub(live + bytes).ok_or_else(|| {
                 Error::OutOfMemory(format!(
@@ -84,15 +114,36 @@ impl Device {
             })?);
         }
         let gl = self.gl.current()?;
-        let texture = match gl.create_texture(extent) {
+        // An earlier pass's error must not be taken for this allocation's.
+        gl.check("running passes")?;
+        let attempt = || {
+            if self.info.is_software && bytes >= LARGE_BYTES {
+                super::host_memory::check_room(bytes)?;
+            }
+            gl.create_textures(extent, count)
+        };
+        let textures = match attempt() {
             Err(Error::OutOfMemory(_)) if self.stats().bytes_pooled > 0 => {
                 self.empty_pool();
-                gl.create_texture(extent)?
+                attempt()?
             }
             created => created?,
         };
-        self.count(|stats| stats.textures_created += 1);
-        Ok(texture)
+        self.count(|stats| stats.textures_created += count as u64);
+        Ok(textures)
+    }
+
+    fn idle_bound(&self) -> u64 {
+        let is_board = self.gl.caps.max_texture_size <= BOARD_TEXTURE_SIZE;
+        (if is_board { BOARD_IDLE_BYTES } else { IDLE_BYTES }).max(2 * self.stats().bytes_live)
+    }
+
+    fn pool_exceeds(&self, most_bytes: u64) -> bool {
+        self.stats().bytes_pooled > most_bytes || self.pool.borrow().idle.len() > MAX_IDLE_ARRAYS
+    }
+
+    pub(super) fn trim_pool(&self) {
+        self.shrink_pool(self.idle_bound());
     }
 
     pub(super) fn empty_pool(&self) {
@@ -100,14 +151,12 @@ impl Device {
     }
 
     fn shrink_pool(&self, most_bytes: u64) {
-        let idle = &mut self.pool.borrow_mut().idle;
-        while (self.stats().bytes_pooled > most_bytes || idle.len() > MAX_IDLE_TEXTURES)
-            // If the context cannot be entered now, the textures wait for the next chance.
-            && let Ok(gl) = self.gl.current()
-            && let Some(texture) = idle.pop_front()
-        {
-            self.count(|stats| stats.bytes_pooled -= texture.extent.bytes());
-            gl.delete_texture(texture);
+        // If the context cannot be entered now, the textures wait for the next chance.
+        let Some(Ok(gl)) = self.pool_exceeds(most_bytes).then(|| self.gl.current()) else { return };
+        while self.pool_exceeds(most_bytes) {
+            let Some(textures) = self.pool.borrow_mut().idle.pop_front() else { return };
+            self.count(|stats| stats.bytes_pooled -= bytes(&textures));
+            textures.into_iter().for_each(|texture| gl.delete_texture(texture));
         }
     }
 }

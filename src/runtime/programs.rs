@@ -6,11 +6,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::execute::Stop;
 use super::{Device, precision};
 use crate::error::{Error, Result};
 use crate::gl::{Current, Program, Stages};
 use crate::glsl::{self, Slot};
-use crate::lower::lower;
+use crate::lower::{Cost, Reach, Sampler, lower};
 use crate::pass::Pass;
 use crate::tier::Tier;
 
@@ -31,14 +32,16 @@ pub(super) struct Linked {
 pub(super) struct Runnable {
     pub linked: Rc<Linked>,
     pub slots: Vec<Slot>,
-    /// The pass's input for each texture unit.
-    pub units: Vec<usize>,
+    pub units: Vec<Sampler>,
+    pub cost: Cost,
 }
 
 /// What a pass needs more of than the device has.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Shortage {
     Textures(usize),
+    /// Units for the textures of paged arrays.
+    Pages(usize),
     Uniforms(usize),
 }
 
@@ -46,6 +49,7 @@ pub(super) enum Shortage {
 pub(super) struct Programs {
     by_pass: FxHashMap<Pass, Result<Rc<Runnable>, Shortage>>,
     by_source: FxHashMap<String, Rc<Linked>>,
+    reaches: FxHashMap<Pass, Rc<Reach>>,
 }
 
 impl Programs {
@@ -59,17 +63,29 @@ impl Programs {
 
 impl Device {
     /// The result must be used before the next call, which may empty the cache.
-    pub(super) fn runnable(&self, gl: &Current, pass: &Pass) -> Result<Result<Rc<Runnable>, Shortage>> {
+    pub(super) fn runnable(&self, gl: &Current, pass: &Pass) -> Result<Rc<Runnable>, Stop> {
         if let Some(known) = self.programs.borrow().by_pass.get(pass) {
-            return Ok(known.clone());
+            return Ok(known.clone()?);
         }
         let made = self.generate(gl, pass)?;
-        let by_pass = &mut self.programs.borrow_mut().by_pass;
-        if by_pass.len() >= MAX_PASSES {
-            by_pass.clear();
+        remember(&mut self.programs.borrow_mut().by_pass, pass.clone(), made.clone());
+        Ok(made?)
+    }
+
+    /// What the pass can read of its inputs that have several textures, if any does.
+    pub(super) fn reach(&self, pass: &Pass) -> Result<Option<Rc<Reach>>> {
+        if pass.inputs.iter().all(|input| input.windows.is_none()) {
+            return Ok(None);
         }
-        by_pass.insert(pass.clone(), made.clone());
-        Ok(made)
+        let mut pass = pass.clone();
+        pass.inputs.iter_mut().flat_map(|input| &mut input.windows).for_each(|windows| windows.count = 1);
+        let reaches = &mut self.programs.borrow_mut().reaches;
+        if let Some(known) = reaches.get(&pass) {
+            return Ok(Some(known.clone()));
+        }
+        let reach = Rc::new(Reach::new(&lower(&pass, self.info.tier)?));
+        remember(reaches, pass, reach.clone());
+        Ok(Some(reach))
     }
 
     fn generate(&self, gl: &Current, pass: &Pass) -> Result<Result<Rc<Runnable>, Shortage>> {
@@ -99,7 +115,7 @@ impl Device {
                 gl.set_sampler(sampler, unit);
             }
         }
-        Ok(Ok(Rc::new(Runnable { linked, slots, units })))
+        Ok(Ok(Rc::new(Runnable { linked, slots, units, cost: Cost::new(&lowered) })))
     }
 
     pub(super) fn max_uniform_slots(&self) -> usize {
@@ -124,4 +140,11 @@ impl Device {
             linked
         }))
     }
+}
+
+fn remember<T>(cache: &mut FxHashMap<Pass, T>, pass: Pass, value: T) {
+    if cache.len() >= MAX_PASSES {
+        cache.clear();
+    }
+    cache.insert(pass, value);
 }

@@ -22,10 +22,14 @@ pub(super) struct Verdict {
 
 pub(super) fn renders_floats(gl: &Gl) -> Result<bool> {
     let gl = gl.current()?;
-    let texture = gl.create_texture(Extent { format: Format::Rgba32f, width: 1, height: 1 })?;
-    let is_complete = gl.bind_target(&texture).is_ok();
+    let texture =
+        gl.create_textures(Extent { format: Format::Rgba32f, width: 1, height: 1, layers: 1 }, 1)?.remove(0);
+    let bound = gl.bind_target(texture.first_layer());
     gl.delete_texture(texture);
-    Ok(is_complete)
+    match bound {
+        Err(Error::Unsupported(_)) => Ok(false),
+        bound => bound.map(|()| true),
+    }
 }
 
 pub(super) fn run(device: &Rc<Device>) -> Result<Verdict> {
@@ -78,7 +82,7 @@ fn map<T: Stored + bytemuck::Pod>(
     let side = device.storage.max_side;
     let input = &input[..input.len().min(side * side)];
     let layout =
-        device.storage.with_pitch(T::TYPE, input.len(), pitch.min(side)).expect("the input is cut to fit");
+        device.storage.in_one_page(T::TYPE, input.len(), pitch.min(side)).expect("the input is cut to fit");
     let array = Array::upload_as(
         device,
         Shape::new(&[input.len()])?,

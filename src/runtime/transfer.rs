@@ -1,4 +1,4 @@
-//! Moving an array's elements between the host and its texture.
+//! Moving an array's elements between the host and its textures.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use super::array::Contents;
 use super::{Array, Device};
 use crate::element::ElementType;
 use crate::error::Result;
-use crate::layout::{Layout, Rect};
+use crate::layout::{Layout, Page, Rect};
 use crate::shape::Shape;
 
 /// The most bytes that are repacked at a time; few enough to stay in the CPU's cache.
@@ -39,34 +39,35 @@ impl HostBytes<'_> {
     }
 }
 
-/// Some texture rows, and the bytes of the array that they hold.
+/// Some rows of a page, and the bytes of the array that they hold.
 struct Strip {
-    rect: Rect,
+    page: Page,
     bytes: std::ops::Range<usize>,
-    /// The bytes in each row of `rect`, if that is more than the array's.
+    /// The bytes in each row of texels, if that is more than the array's.
     padded_row: Option<usize>,
 }
 
-/// Covers an array with strips. Dense rows that need no padding go in one, straight from the slice.
-fn strips(layout: &Layout, is_dense: bool) -> impl Iterator<Item = Strip> {
-    let (extent, pitch_bytes, len_bytes) = (layout.extent(), layout.pitch_bytes(), layout.bytes());
+/// Covers an array with strips. A page of dense rows that need no padding goes in one, straight from
+/// the slice.
+fn strips(layout: Layout, is_dense: bool) -> impl Iterator<Item = Strip> {
+    let (extent, pitch_bytes) = (layout.extent(), layout.pitch_bytes());
     let (full_rows, texel_bytes) = (layout.len / layout.pitch, extent.format.texel_bytes());
-    let height = if is_dense && pitch_bytes == extent.row_bytes() {
-        full_rows
-    } else {
-        STRIP_BYTES / extent.row_bytes()
-    }
-    .max(1);
-    let strip = move |y: usize, height: usize, row_bytes: usize| Strip {
-        rect: Rect { x: 0, y, width: row_bytes.div_ceil(texel_bytes), height },
-        bytes: y * pitch_bytes..y * pitch_bytes + height * row_bytes,
-        padded_row: Some(row_bytes.next_multiple_of(texel_bytes)).filter(|&padded| padded != row_bytes),
+    let is_direct = is_dense && pitch_bytes == extent.row_bytes();
+    let height = if is_direct { extent.height } else { (STRIP_BYTES / extent.row_bytes()).max(1) };
+    let rows = move |y: usize, count: usize, row_bytes: usize| {
+        let width = row_bytes.div_ceil(texel_bytes);
+        let strip = move |page: Page| {
+            let start = (page.first_row + page.rect.y) * pitch_bytes;
+            let padded_row = Some(width * texel_bytes).filter(|&padded| padded != row_bytes);
+            Strip { page, bytes: start..start + page.rect.height * row_bytes, padded_row }
+        };
+        let pages =
+            layout.pages_under(Rect { x: 0, y, width, height: count }).filter(move |_| count * width > 0);
+        pages.flat_map(move |page| {
+            page.rect.grid([width, height]).map(move |rect| strip(Page { rect, ..page }))
+        })
     };
-    let tail = len_bytes - full_rows * pitch_bytes;
-    (0..full_rows)
-        .step_by(height)
-        .map(move |y| strip(y, height.min(full_rows - y), pitch_bytes))
-        .chain((tail > 0).then(|| strip(full_rows, 1, tail)))
+    rows(0, full_rows, pitch_bytes).chain(rows(full_rows, 1, layout.bytes() - full_rows * pitch_bytes))
 }
 
 /// A buffer of `bytes`, aligned for any channel type.
@@ -78,7 +79,7 @@ fn staging(buffer: &mut Vec<u32>, bytes: usize) -> &mut [u8] {
 impl Array {
     /// `bytes` holds exactly the shape's elements.
     pub fn upload(device: &Rc<Device>, element: ElementType, shape: Shape, bytes: HostBytes) -> Result<Self> {
-        Self::upload_as(device, shape, device.storage.layout(element, &shape)?, bytes)
+        Self::upload_as(device, shape, device.storage.layout(element, &shape), bytes)
     }
 
     pub(super) fn upload_as(
@@ -90,8 +91,7 @@ impl Array {
         if layout.len == 0 {
             return Ok(Self::new(device, shape, layout, Contents::Empty));
         }
-        let array =
-            Self::new(device, shape, layout, Contents::Stored(Rc::new(device.allocate(layout.extent())?)));
+        let array = Self::new(device, shape, layout, Contents::Stored(Rc::new(device.allocate(&layout)?)));
         array.overwrite(bytes)?;
         Ok(array)
     }
@@ -106,39 +106,42 @@ impl Array {
     }
 
     fn overwrite(&self, bytes: HostBytes) -> Result<()> {
-        let Some(texture) = self.texture()? else { return Ok(()) };
+        let Contents::Stored(textures) = &*self.node.contents.borrow() else { return Ok(()) };
         let (gl, mut buffer) = (self.device().gl.current()?, Vec::new());
-        let layout = &self.node.layout;
-        for Strip { rect, bytes: range, padded_row } in strips(layout, matches!(bytes, HostBytes::Dense(_))) {
+        let layout = self.node.layout;
+        for Strip { page, bytes: range, padded_row } in strips(layout, matches!(bytes, HostBytes::Dense(_))) {
             if let (HostBytes::Dense(bytes), None) = (bytes, padded_row) {
-                gl.write_texels(&texture, rect, &bytes[range]);
+                gl.write_texels(textures.layer(&page), page.rect, &bytes[range]);
                 continue;
             }
-            let row = range.len() / rect.height;
+            let row = range.len() / page.rect.height;
             let padded_row = padded_row.unwrap_or(row);
-            let texels = staging(&mut buffer, padded_row * rect.height);
+            let texels = staging(&mut buffer, padded_row * page.rect.height);
             for (to, from) in texels.chunks_mut(padded_row).zip(range.step_by(row)) {
                 bytes.copy(from, &mut to[..row]);
             }
-            gl.write_texels(&texture, rect, texels);
+            gl.write_texels(textures.layer(&page), page.rect, texels);
         }
         self.device().count(|stats| stats.bytes_uploaded += layout.bytes() as u64);
+        textures.mark_written(&gl);
         gl.check("uploading")
     }
 
     /// `bytes` has room for exactly the array's elements.
     pub fn read(&self, bytes: &mut [u8]) -> Result<()> {
-        let Some(texture) = self.texture()? else { return Ok(()) };
+        let Some(textures) = self.textures()? else { return Ok(()) };
         let (gl, mut buffer) = (self.device().gl.current()?, Vec::new());
-        for Strip { rect, bytes: range, padded_row } in strips(&self.node.layout, true) {
+        for Strip { page, bytes: range, padded_row } in strips(self.node.layout, true) {
             let texels = &mut bytes[range];
             let Some(padded_row) = padded_row else {
-                gl.read_texels(&texture, rect, texels)?;
+                gl.read_texels(textures.layer(&page), page.rect, texels)?;
                 continue;
             };
-            let padded = staging(&mut buffer, padded_row * rect.height);
-            gl.read_texels(&texture, rect, padded)?;
-            for (to, from) in texels.chunks_mut(texels.len() / rect.height).zip(padded.chunks(padded_row)) {
+            let padded = staging(&mut buffer, padded_row * page.rect.height);
+            gl.read_texels(textures.layer(&page), page.rect, padded)?;
+            for (to, from) in
+                texels.chunks_mut(texels.len() / page.rect.height).zip(padded.chunks(padded_row))
+            {
                 to.copy_from_slice(&from[..to.len()]);
             }
         }

@@ -120,6 +120,10 @@ impl Platform for Headless {
             OURS.set(None);
         }
     }
+
+    fn is_at_hand(&self) -> bool {
+        self.library.egl.get_current_context().is_some_and(|current| OURS.get() == Some(current))
+    }
 }
 
 impl Drop for Headless {
