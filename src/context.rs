@@ -57,7 +57,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Error::Limit`] if the array is too large for the device.
+    /// [`Error::Limit`] past 2^30 elements.
     pub fn upload<T: Element>(&self, data: &[T]) -> Result<GpuArray<T>> {
         self.upload_shaped(data, &[data.len()])
     }

@@ -40,7 +40,7 @@ pub enum Error {
     /// The input is past one of the crate's or the device's stated limits.
     #[error("{0}")]
     Limit(String),
-    /// A texture did not fit in GPU memory or under the context's memory limit.
+    /// An array did not fit in memory or under the context's memory limit.
     #[error("out of memory: {0}")]
     OutOfMemory(String),
     /// The GPU was reset. The context and its arrays are gone.

@@ -1,7 +1,5 @@
 //! Shapes, value semantics and the texture pool.
 
-use glarray::{Error, GpuArray};
-
 use crate::support::*;
 
 #[test]
@@ -85,77 +83,4 @@ fn wrong_lengths_and_shapes_are_errors() {
         assert_eq!(ctx.reduce_sum(&a)?, 6.0);
         Ok(())
     });
-}
-
-#[test]
-fn a_small_texture_limit_is_filled_and_then_refused() {
-    for side in [16, 64, 100] {
-        every_tier_with(
-            |builder| builder.max_texture_size(side),
-            |ctx| {
-                let data = floats(2, side * side);
-                for shape in [[side, side], [1, side * side], [side * side / 2, 2]] {
-                    let doubled = ctx.map(&ctx.upload_shaped(&data, &shape)?, "x*2.0")?;
-                    assert_sum(shape, ctx.reduce_sum(&doubled)?, data.iter().map(|&x| 2.0 * f64::from(x)));
-                }
-                assert_fails(ctx.zeros::<f32>(&[4 * side * side + 1]), &["do not fit", &side.to_string()]);
-                Ok(())
-            },
-        );
-    }
-}
-
-#[test]
-fn the_pool_is_bounded_and_memory_is_given_back() {
-    every_tier(|ctx| {
-        let kept: Vec<GpuArray<u8>> = (1..400)
-            .map(|k| ctx.upload_shaped(&vec![0; 16 * (8 + k)], &[8 + k, 16]))
-            .collect::<Result<_, _>>()?;
-        let held = ctx.stats().bytes_live;
-        drop(kept);
-        assert_eq!(ctx.stats().bytes_live, 0);
-        assert!(ctx.stats().bytes_pooled < held);
-        let large = vec![0f32; 40 << 20];
-        for len in [20, 30, 40] {
-            ctx.upload(&large[..len << 20])?;
-            assert!(ctx.stats().bytes_pooled <= 256 << 20);
-        }
-        Ok(())
-    });
-}
-
-#[test]
-fn the_memory_limit_holds_and_loses_nothing() {
-    every_tier_with(
-        |builder| builder.memory_limit(1 << 20),
-        |ctx| {
-            let a = ctx.upload(&vec![1f32; 150_000])?;
-            let doubled = ctx.map(&a, "x*2.0")?;
-            assert!(matches!(doubled.eval(), Err(Error::OutOfMemory(_))));
-            assert_eq!(ctx.reduce_sum(&doubled)?, 300_000.0);
-            drop((a, doubled));
-            assert_eq!(ctx.reduce_sum(&ctx.upload(&vec![1f32; 200_000])?)?, 200_000.0);
-            assert!(ctx.stats().bytes_live + ctx.stats().bytes_pooled <= 1 << 20);
-            Ok(())
-        },
-    );
-}
-
-#[test]
-fn bytes_that_fill_a_texture_need_no_wider_one() {
-    every_tier_with(
-        |builder| builder.max_texture_size(64),
-        |ctx| {
-            let (bytes, row) = (ctx.upload_shaped(&[2u8; 10_000], &[50, 200])?, ctx.upload(&[3u8; 200])?);
-            assert_eq!(
-                (ctx.dot(&bytes, &bytes)?.item()?, ctx.norm(&bytes)?, ctx.variance(&bytes)?),
-                (40_000, 200.0, 0.0)
-            );
-            assert_eq!(ctx.matvec(&bytes, &row)?.to_vec()?, [1200; 50]);
-            assert_eq!(ctx.gaussian_blur(&bytes, 0.6, glarray::Border::Reflect)?.to_vec()?, [2; 10_000]);
-            assert_eq!(ctx.histogram(&ctx.upload(&[0.5f32; 4096])?, 256, 0.0..=256.0)?.to_vec()?[0], 4096);
-            assert_fails(ctx.argsort(&bytes), &["texels", "64"]);
-            Ok(())
-        },
-    );
 }

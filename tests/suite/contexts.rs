@@ -1,7 +1,5 @@
 //! Finding a device, and contexts side by side.
 
-use std::process::Command;
-
 use glarray::{Context, Error, Tier};
 
 use crate::support::*;
@@ -59,12 +57,11 @@ fn report_the_default_context() {
 #[test]
 fn the_environment_sets_defaults_and_no_display_is_needed() {
     let report = |variables: &[(&str, &str)]| {
-        let mut child = Command::new(std::env::current_exe().unwrap());
-        child
-            .args(["report_the_default_context", "--nocapture"])
-            .env("GLARRAY_TEST_CHILD", "1")
-            .env_remove("DISPLAY");
-        let output = child.envs(variables.iter().copied()).output().unwrap();
+        let output = child("report_the_default_context")
+            .env_remove("DISPLAY")
+            .envs(variables.iter().copied())
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap().split(['<', '>']).nth(2).unwrap().to_owned()
     };

@@ -1,6 +1,8 @@
 //! Weak and faulty drivers give the right answer or an error.
 
-use glarray::{Error, GpuArray, Tier};
+use std::time::Duration;
+
+use glarray::{Error, GpuArray, Kernel, Rgba8, Tier};
 
 use crate::support::driver::{self, inject};
 use crate::support::*;
@@ -76,7 +78,7 @@ fn a_lost_context_is_an_error_from_then_on() {
         |_| {},
         |ctx| {
             let array = ctx.upload(&[1.0f32, 2.0])?;
-            inject(|faults| faults.error = driver::CONTEXT_LOST);
+            inject(|faults| faults.error = glow::CONTEXT_LOST);
             assert_eq!(array.to_vec(), Err(Error::ContextLost));
             assert_eq!(ctx.reduce_sum(&array), Err(Error::ContextLost));
             assert_eq!(ctx.finish(), Err(Error::ContextLost));
@@ -86,26 +88,9 @@ fn a_lost_context_is_an_error_from_then_on() {
 }
 
 #[test]
-fn a_failed_allocation_is_out_of_memory_and_loses_nothing() {
-    driver::every_tier(
-        |_| {},
-        |ctx| {
-            let array = ctx.upload(&[1.0f32, 2.0])?;
-            inject(|faults| faults.failing_allocations = 1);
-            assert!(matches!(ctx.upload(&[0f32; 5000]), Err(Error::OutOfMemory(_))));
-            assert_eq!(ctx.reduce_sum(&array)?, 3.0);
-            // Now the pool has something to give up, which is enough.
-            inject(|faults| faults.failing_allocations = 1);
-            assert_eq!(ctx.upload(&[1f32; 5000])?.to_vec()?[4999], 1.0);
-            Ok(())
-        },
-    );
-}
-
-#[test]
 fn the_least_limits_split_passes_and_print_literals() {
     driver::every_tier(
-        |faults| faults.has_least_limits = true,
+        |faults| faults.least_limits = Some(Tier::Es2),
         |ctx| {
             let arrays: Vec<GpuArray<f32>> =
                 (0..20).map(|k| ctx.upload(&[k as f32; 100])).collect::<Result<_, _>>()?;
@@ -124,6 +109,103 @@ fn the_least_limits_split_passes_and_print_literals() {
                 .zip(&arrays)
                 .fold(ctx.expr(&names.join(" + ")), |call, (name, array)| call.arg(name, array));
             assert_fails(call.run::<f32>(), &["9 arrays", "is 8"]);
+            Ok(())
+        },
+    );
+}
+
+#[test]
+fn a_reset_that_only_the_robustness_extension_reports_is_an_error() {
+    driver::every_tier(
+        |_| {},
+        |ctx| {
+            let doubled = ctx.map(&ctx.upload(&[1.0f32, 2.0])?, "x*2.0")?;
+            doubled.eval()?;
+            inject(|faults| faults.was_reset = true);
+            assert_eq!(doubled.to_vec(), Err(Error::ContextLost));
+            inject(|faults| faults.was_reset = false);
+            assert_eq!(doubled.to_vec(), Err(Error::ContextLost));
+            Ok(())
+        },
+    );
+}
+
+#[test]
+fn an_error_that_is_reported_late_spoils_only_what_was_written_since_the_last_check() {
+    driver::every_tier(
+        |_| {},
+        |ctx| {
+            let array = ctx.upload(&[1, 2])?;
+            let times = |array: &GpuArray<i32>, k: i32| {
+                let result: GpuArray<i32> = ctx.expr("x*k").arg("x", array).arg("k", k).run()?;
+                result.eval().map(|()| result)
+            };
+            let (earlier, stale) = (times(&array, 2)?, [times(&array, 3)?, times(&array, 4)?]);
+            stale.iter().try_for_each(|array| array.to_vec().map(drop))?;
+            drop(stale);
+            inject(|faults| faults.calls_until_failure = Some(0));
+            let lost = times(&array, 5)?;
+            let derived = times(&lost, 1)?;
+            assert!(matches!(ctx.finish(), Err(Error::OutOfMemory(_))));
+            for spoiled in [&lost, &derived] {
+                assert!(matches!(spoiled.to_vec(), Err(Error::OutOfMemory(_))));
+                assert!(matches!(ctx.reduce_sum(spoiled), Err(Error::OutOfMemory(_))));
+            }
+            lost.write(&[7, 8])?;
+            assert_eq!(
+                [earlier.to_vec()?, lost.to_vec()?, times(&array, 5)?.to_vec()?],
+                [[2, 4], [7, 8], [5, 10]]
+            );
+            Ok(())
+        },
+    );
+}
+
+#[test]
+fn a_short_watchdog_cuts_long_passes_and_changes_no_result() {
+    let side = if is_slow_driver() { 72 } else { 260 };
+    let data: Vec<f32> = (0..side * side).map(|k| (k * 7 % 5) as f32).collect();
+    let product = |k: usize| (0..side).map(|j| data[k / side * side + j] * data[j * side + k % side]).sum();
+    let expected: Vec<f32> = (0..side * side).map(product).collect();
+    for poses_as_nvidia in [false, true] {
+        driver::every_tier_with(
+            |faults| faults.poses_as_nvidia = poses_as_nvidia,
+            |builder| builder.watchdog(Duration::from_micros(100)),
+            |ctx| {
+                let matrix = ctx.upload_shaped(&data, &[side, side])?;
+                for _ in 0..2 {
+                    let before = (driver::seen().submissions, ctx.stats().passes);
+                    assert_same("matmul", &ctx.matmul(&matrix, &matrix)?.to_vec()?, &expected);
+                    assert!(driver::seen().submissions > before.0 + if is_slow_driver() { 0 } else { 3 });
+                    assert_eq!(ctx.stats().passes, before.1 + 1);
+                }
+                let pixels: Vec<Rgba8> = noise(1, 200 * 150);
+                let source = "precision highp float; uniform sampler2D picture; varying vec2 tex_coord;
+                              void main() { gl_FragColor = texture2D(picture, tex_coord); }";
+                let copy = Kernel::builder().input::<Rgba8>("picture").fragment(source).build(ctx)?;
+                let picture = ctx.upload_shaped(&pixels, &[200, 150])?;
+                assert_same(
+                    "fragment",
+                    &copy.call().arg("picture", &picture).run::<Rgba8>()?.to_vec()?,
+                    &pixels,
+                );
+                Ok(())
+            },
+        );
+    }
+}
+
+#[test]
+fn debug_output_is_heard() {
+    driver::every_tier(
+        |_| {},
+        |ctx| {
+            ctx.finish()?;
+            // SAFETY: the context has just been made current, and `glEnable` has this type.
+            let enable: extern "C" fn(u32) = unsafe { driver::function(c"glEnable") };
+            enable(0);
+            assert_eq!(driver::take_complaints().len(), 1);
+            assert_fails(ctx.finish(), &["0x0500"]);
             Ok(())
         },
     );

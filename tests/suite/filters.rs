@@ -51,7 +51,7 @@ fn correlate_matches_scipy_for_any_weights() {
 fn large_filters_run_within_the_least_limits() {
     let (shape, data) = ([40, 37], floats(3, 40 * 37));
     driver::every_tier(
-        |faults| faults.has_least_limits = true,
+        |faults| faults.least_limits = Some(glarray::Tier::Es2),
         |ctx| {
             for side in [7, 31] {
                 let weights = floats(4, side * side);

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use khronos_egl as egl;
 
+use super::exit::Visit;
 use super::library::Library;
 use crate::error::{Error, Result};
 use crate::gl::Platform;
@@ -11,6 +12,8 @@ use crate::tier::Tier;
 
 /// `EGL_EXT_create_context_robustness`: report a GPU reset, rather than carry on with garbage.
 const LOSE_CONTEXT_ON_RESET: [i32; 2] = [0x3138, 0x31BF];
+/// The same in EGL 1.5.
+const CORE_LOSE_CONTEXT_ON_RESET: [i32; 2] = [0x31BD, 0x31BF];
 /// `EGL_ANGLE_create_context_backwards_compatible`: give the version asked for and no more.
 const EXACT_VERSION: [i32; 2] = [0x3483, 0];
 
@@ -36,6 +39,7 @@ pub(super) struct Headless {
     /// For drivers that need some surface. Nothing is drawn to it.
     surface: Option<egl::Surface>,
     displaced: Cell<Option<Binding>>,
+    visit: Cell<Option<Visit>>,
     /// Whether `eglGetProcAddress` finds core functions too.
     pub has_all_addresses: bool,
 }
@@ -62,8 +66,13 @@ impl Headless {
             let exact = [egl::CONTEXT_CLIENT_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor];
             versions.insert(0, [&exact[..], &EXACT_VERSION].concat());
         }
-        let robustness: &[&[i32]] =
-            if has("EGL_EXT_create_context_robustness") { &[&LOSE_CONTEXT_ON_RESET, &[]] } else { &[&[]] };
+        let robustness = [
+            (has("EGL_EXT_create_context_robustness"), &LOSE_CONTEXT_ON_RESET[..]),
+            (version >= (1, 5), &CORE_LOSE_CONTEXT_ON_RESET),
+            (true, &[]),
+        ];
+        let robustness: Vec<&[i32]> =
+            robustness.into_iter().filter(|each| each.0).map(|each| each.1).collect();
         let api = egl.query_api();
         egl.bind_api(egl::OPENGL_ES_API).map_err(failed("eglBindAPI"))?;
         let context = (versions.iter())
@@ -81,13 +90,15 @@ impl Headless {
             let _ = egl.destroy_context(display, context);
         })?;
         let has_all_addresses = version >= (1, 5) || has("EGL_KHR_get_all_proc_addresses");
-        Ok(Self { library, display, context, surface, displaced: Cell::new(None), has_all_addresses })
+        let (displaced, visit) = Default::default();
+        Ok(Self { library, display, context, surface, displaced, visit, has_all_addresses })
     }
 }
 
 impl Platform for Headless {
     fn enter(&self) -> Result<()> {
         let egl = &self.library.egl;
+        self.visit.set(Some(Visit::start()?));
         let current = egl.get_current_context();
         if current == Some(self.context) && OURS.get() == current {
             return Ok(());
@@ -98,8 +109,14 @@ impl Platform for Headless {
             Binding { api: egl.query_api(), display, surfaces, context }
         });
         self.displaced.set(displaced.filter(|binding| binding.context != self.context));
+        let api = egl.query_api();
         let _ = egl.bind_api(egl::OPENGL_ES_API);
-        egl.make_current(self.display, self.surface, self.surface, Some(self.context)).map_err(|cause| {
+        let made = egl.make_current(self.display, self.surface, self.surface, Some(self.context));
+        // An app that chose desktop GL earlier may yet create its context.
+        if api == egl::OPENGL_API {
+            let _ = egl.bind_api(api);
+        }
+        made.map_err(|cause| {
             self.leave();
             match cause {
                 egl::Error::ContextLost => Error::ContextLost,
@@ -119,6 +136,7 @@ impl Platform for Headless {
             let _ = egl.make_current(display, draw, read, Some(context));
             OURS.set(None);
         }
+        self.visit.take();
     }
 
     fn is_at_hand(&self) -> bool {
@@ -128,6 +146,7 @@ impl Platform for Headless {
 
 impl Drop for Headless {
     fn drop(&mut self) {
+        let Ok(_visit) = Visit::start() else { return };
         let (egl, _serial) = (&self.library.egl, Library::lock());
         // A context that is still current would outlive its destruction.
         if egl.get_current_context() == Some(self.context) {

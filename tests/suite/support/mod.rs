@@ -2,9 +2,11 @@
 
 pub mod driver;
 pub mod grid;
+pub mod host;
 pub mod records;
 
 use std::fmt::Debug;
+use std::process::Command;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
@@ -30,13 +32,31 @@ pub fn every_tier_with(
 ) {
     for tier in tiers() {
         println!("tier {tier}");
-        test(&configure(Context::builder().tier(tier)).build().unwrap()).unwrap();
+        let mut builder = Context::builder().tier(tier);
+        if has_least_limits() {
+            driver::inject(|faults| faults.least_limits = Some(tier));
+            builder = driver::install(builder);
+        }
+        test(&configure(builder).build().unwrap()).unwrap();
+        assert_eq!(driver::take_complaints(), [""; 0]);
     }
+}
+
+/// Whether every context is to have only what its tier's specification promises.
+pub fn has_least_limits() -> bool {
+    std::env::var_os("GLARRAY_TEST_LEAST_LIMITS").is_some()
 }
 
 /// Whether to leave out the largest inputs, which an interpreting driver takes minutes over.
 pub fn is_slow_driver() -> bool {
     ["softpipe", "SwiftShader"].iter().any(|name| BEST.renderer.contains(name))
+}
+
+/// Runs one test in a process of its own, where `GLARRAY_TEST_CHILD` is set.
+pub fn child(test: &str) -> Command {
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.args([test, "--nocapture"]).env("GLARRAY_TEST_CHILD", "1");
+    child
 }
 
 /// Primes, and lengths around each power of two at which a row fills or the layout changes.

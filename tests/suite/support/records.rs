@@ -3,7 +3,7 @@
 //! If `GLARRAY_TEST_SHADERS` names a folder, each generated GLSL ES 1.00 shader is saved there for
 //! `scripts/test` to validate.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 
@@ -11,6 +11,7 @@ use log::{Level, LevelFilter, Log, Metadata, Record};
 
 thread_local! {
     static WARNINGS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+    static PANICS: Cell<bool> = const { Cell::new(false) };
 }
 
 struct Collector;
@@ -21,6 +22,7 @@ impl Log for Collector {
     }
 
     fn log(&self, record: &Record) {
+        assert!(!PANICS.take(), "the logger was told to panic");
         let text = record.args().to_string();
         if record.level() <= Level::Warn {
             WARNINGS.with_borrow_mut(|warnings| warnings.push(text));
@@ -46,4 +48,8 @@ pub fn start() {
 /// The warnings on this thread since the last call.
 pub fn take_warnings() -> Vec<String> {
     WARNINGS.take()
+}
+
+pub fn panic_at_next_record() {
+    PANICS.set(true);
 }
