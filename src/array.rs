@@ -66,6 +66,12 @@ impl<T: Element> GpuArray<T> {
 
     /// The same elements, in the same order, under another shape. Nothing is copied.
     ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// assert_eq!(ctx.upload(&[1, 2, 3, 4, 5, 6])?.reshape(&[2, 3])?.shape(), [2, 3]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Error::Shape`] if the shape holds another number of elements.
@@ -85,6 +91,15 @@ impl<T: Element> GpuArray<T> {
 
     /// Submits the array's pending work now, without waiting for it.
     ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let doubled = ctx.map(&ctx.upload(&[1, 2])?, "x*2")?;
+    /// assert_eq!(ctx.stats().passes, 0);
+    /// doubled.eval()?;
+    /// assert_eq!(ctx.stats().passes, 1);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// Those of running a pass; see [`Context`](crate::Context).
@@ -93,6 +108,12 @@ impl<T: Element> GpuArray<T> {
     }
 
     /// Copies the elements to the host, in row-major order.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// assert_eq!(ctx.upload_shaped(&[1, 2, 3, 4], &[2, 2])?.to_vec()?, [1, 2, 3, 4]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -107,6 +128,14 @@ impl<T: Element> GpuArray<T> {
 
     /// As [`to_vec`](Self::to_vec), into memory that you already have.
     ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let mut out = [0u8; 3];
+    /// ctx.full(&[3], 7u8)?.read_into(&mut out)?;
+    /// assert_eq!(out, [7; 3]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Error::Shape`] if `out` has another length.
@@ -120,6 +149,12 @@ impl<T: Element> GpuArray<T> {
 
     /// The only element.
     ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// assert_eq!(ctx.upload(&[4, 5, 6])?.slice(0, 1..2)?.item()?, 5);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Error::Shape`] unless there is exactly one.
@@ -129,6 +164,14 @@ impl<T: Element> GpuArray<T> {
     }
 
     /// Replaces the elements.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let a = ctx.upload(&[1, 2])?;
+    /// a.write(&[3, 4])?;
+    /// assert_eq!(a.to_vec()?, [3, 4]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

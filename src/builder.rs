@@ -1,13 +1,16 @@
-//! Making a headless context.
+//! Making a context.
 
+#[cfg(feature = "egl")]
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
+#[cfg(feature = "egl")]
 use crate::info::DeviceInfo;
 use crate::runtime::Settings;
+#[cfg(feature = "egl")]
 use crate::runtime::discover::{self, Choice};
 use crate::tier::Tier;
 
@@ -27,8 +30,11 @@ use crate::tier::Tier;
 #[must_use = "call `build` to get the context"]
 pub struct ContextBuilder {
     settings: Settings,
+    #[cfg(feature = "egl")]
     device: Option<usize>,
+    #[cfg(feature = "egl")]
     requires_hardware: bool,
+    #[cfg(feature = "egl")]
     egl_library: Option<PathBuf>,
 }
 
@@ -38,6 +44,7 @@ impl Context {
     /// # Errors
     ///
     /// As [`ContextBuilder::build`].
+    #[cfg(feature = "egl")]
     pub fn new() -> Result<Self> {
         Self::builder().build()
     }
@@ -52,6 +59,7 @@ impl Context {
     /// # Errors
     ///
     /// [`Error::NoDevice`], which says what to install, if there is none.
+    #[cfg(feature = "egl")]
     pub fn devices() -> Result<Vec<DeviceInfo>> {
         discover::list(library_from_environment().as_deref())
     }
@@ -84,18 +92,21 @@ impl ContextBuilder {
     }
 
     /// Uses the device at this position in [`Context::devices`].
+    #[cfg(feature = "egl")]
     pub fn device(mut self, index: usize) -> Self {
         self.device = Some(index);
         self
     }
 
     /// Fails rather than compute on a software driver.
+    #[cfg(feature = "egl")]
     pub fn require_hardware(mut self) -> Self {
         self.requires_hardware = true;
         self
     }
 
     /// Loads this libEGL, such as ANGLE's, rather than the system's.
+    #[cfg(feature = "egl")]
     pub fn egl_library(mut self, path: impl Into<PathBuf>) -> Self {
         self.egl_library = Some(path.into());
         self
@@ -107,16 +118,24 @@ impl ContextBuilder {
     ///
     /// [`Error::NoDevice`] if there is no driver or no such device, [`Error::Unsupported`] if the
     /// device lacks the tier, and [`Error::Argument`] for a malformed setting.
+    #[cfg(feature = "egl")]
     pub fn build(self) -> Result<Context> {
-        let Self { mut settings, requires_hardware, .. } = self;
-        settings.tier = or_variable(settings.tier, "GLARRAY_TIER", "es2, es3 or es31")?;
+        let (settings, requires_hardware) = (self.settings()?, self.requires_hardware);
         let index = or_variable(self.device, "GLARRAY_DEVICE", "a device's number")?;
         let library = self.egl_library.or_else(library_from_environment);
         let choice = Choice { library: library.as_deref(), index, requires_hardware };
         Ok(Context { device: discover::choose(choice, settings)? })
     }
+
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        Ok(Settings {
+            tier: or_variable(self.settings.tier, "GLARRAY_TIER", "es2, es3 or es31")?,
+            ..self.settings
+        })
+    }
 }
 
+#[cfg(feature = "egl")]
 fn library_from_environment() -> Option<PathBuf> {
     std::env::var_os("GLARRAY_EGL_LIBRARY").filter(|path| !path.is_empty()).map(PathBuf::from)
 }

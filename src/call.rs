@@ -137,6 +137,31 @@ impl Call {
         Ok(state)
     }
 
+    /// Runs the call now, and gives the GLSL ES that was generated for it, with any pending work
+    /// that fused into it. A stencil has two shaders, for its interior and its rim.
+    ///
+    /// For a kernel with several outputs, see [`PassProfile::shaders`](crate::PassProfile::shaders).
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let source = ctx.expr("sqrt(x)").arg("x", &ctx.upload(&[4.0f32])?).generated_source::<f32>()?;
+    /// assert!(source.starts_with("#version") && source.contains("sqrt("));
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run), and [`Error::Shape`] for an empty result, which needs no shader.
+    pub fn generated_source<T: Element>(self) -> Result<String> {
+        let (device, operation) = (self.device().clone(), self.operation);
+        let (_, mut profile) = device.profile(|| self.run_untyped(T::TYPE)?.eval())?;
+        let pass = profile
+            .passes
+            .pop()
+            .ok_or_else(|| Error::shape(operation, "the result is empty, so no shader runs"))?;
+        Ok(pass.shaders.join("\n"))
+    }
+
     /// Runs a kernel that has named outputs. They share one pass where the device allows.
     ///
     /// # Errors
@@ -157,11 +182,15 @@ impl Call {
         }
     }
 
-    fn check_devices(&self) -> Result<()> {
-        let device = match &self.callee {
+    fn device(&self) -> &Rc<Device> {
+        match &self.callee {
             Callee::Expression(device, _) => device,
             Callee::Kernel(kernel) => kernel.device(),
-        };
+        }
+    }
+
+    fn check_devices(&self) -> Result<()> {
+        let device = self.device();
         self.args.iter().try_for_each(|(name, arg)| match arg {
             Argument::Array(array) => {
                 array.check_device(device, || format!("the array `{name}` given to `{}`", self.operation))

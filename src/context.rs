@@ -7,6 +7,7 @@ use crate::array::GpuArray;
 use crate::element::Element;
 use crate::error::{Error, Result};
 use crate::info::{DeviceInfo, Stats};
+use crate::profile::Profile;
 use crate::runtime::{Array, Device, HostBytes};
 use crate::shape::Shape;
 
@@ -26,7 +27,8 @@ use crate::shape::Shape;
 ///
 /// Besides the errors that each method lists, any that uses the GPU can give
 /// [`Error::OutOfMemory`], [`Error::Limit`], [`Error::Unsupported`], [`Error::Driver`] or
-/// [`Error::ContextLost`], and any that takes an array can give [`Error::WrongContext`].
+/// [`Error::ContextLost`], and any that takes an array can give [`Error::WrongContext`]. Inside an
+/// app's context, any can give [`Error::NotCurrent`].
 #[derive(Clone)]
 pub struct Context {
     pub(crate) device: Rc<Device>,
@@ -46,6 +48,13 @@ impl Context {
     /// Waits for all submitted work. Element-wise results that nothing has needed yet stay
     /// pending; [`GpuArray::eval`] submits one.
     ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// ctx.map(&ctx.upload(&[1, 2])?, "x*2")?.eval()?;
+    /// ctx.finish()?; // so that a clock around this measures the work
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// Whatever the driver reports about that work.
@@ -53,7 +62,32 @@ impl Context {
         self.device.finish()
     }
 
+    /// Calls `work`, and lists the passes that ran meanwhile, with their GPU times where the driver
+    /// has timers. Then it waits for those passes. Work that is still pending has not run.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let a = ctx.upload(&[1.0f32; 1000])?;
+    /// let (sum, profile) = ctx.profile(|| ctx.reduce_sum(&ctx.map(&a, "x*2.0")?))?;
+    /// assert_eq!((sum, profile.passes[0].kernels), (2000.0, 2)); // the map ran inside the sum
+    /// println!("{profile}");
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of `work`, and whatever the driver reports about its passes.
+    pub fn profile<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<(T, Profile)> {
+        self.device.profile(work)
+    }
+
     /// Copies a slice to a new array with one axis.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// assert_eq!(ctx.upload(&[1.5f32, 2.5])?.shape(), [2]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -132,6 +132,8 @@ pub trait Stored: NoUninit {
     fn from_bits(bits: Self::Bits) -> Self;
     /// The slice as bytes to be overwritten, unless some patterns are invalid.
     fn writable_bytes(slice: &mut [Self]) -> Option<&mut [u8]>;
+    /// The bytes as elements, if they are aligned and valid.
+    fn view(bytes: &[u8]) -> Option<&[Self]>;
     /// The value as a kernel reads it.
     fn constant(self) -> Constant;
 }
@@ -211,6 +213,9 @@ macro_rules! elements {
             fn writable_bytes(slice: &mut [Self]) -> Option<&mut [u8]> {
                 Some(bytemuck::cast_slice_mut(slice))
             }
+            fn view(bytes: &[u8]) -> Option<&[Self]> {
+                bytemuck::try_cast_slice(bytes).ok()
+            }
 
             fn constant(self) -> Constant {
                 let components: fn(Self) -> [u32; $width] = $bits;
@@ -254,6 +259,10 @@ impl Stored for bool {
 
     fn writable_bytes(_: &mut [Self]) -> Option<&mut [u8]> {
         None
+    }
+
+    fn view(bytes: &[u8]) -> Option<&[Self]> {
+        bytemuck::checked::try_cast_slice(bytes).ok()
     }
 
     fn constant(self) -> Constant {

@@ -37,6 +37,9 @@ pub enum Error {
     /// An array or kernel was used with a context other than the one that made it.
     #[error("{0} belongs to another context; read it back and upload it to this one")]
     WrongContext(String),
+    /// The context was made inside an app's GL context, and that is not current on this thread.
+    #[error("the app's GL context is not current on this thread; make it current before calling glarray")]
+    NotCurrent,
     /// The input is past one of the crate's or the device's stated limits.
     #[error("{0}")]
     Limit(String),

@@ -1,8 +1,10 @@
 //! What a context reports about its device and its work.
 
+use std::fmt;
+
 use crate::tier::Tier;
 
-/// A device, as a context uses it.
+/// A device, as a context uses it. It prints in a form fit for a bug report.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
@@ -27,6 +29,52 @@ pub struct DeviceInfo {
     pub has_nan_and_infinity: bool,
     /// Whether a raw fragment shader can write `[f32; 4]`.
     pub has_float_targets: bool,
+    /// Whether a [`Profile`](crate::Profile) can have GPU times.
+    pub has_timers: bool,
+    /// Whether the driver will say that the GPU was reset.
+    pub reports_resets: bool,
+    /// The most outputs that one pass writes. A kernel with more takes several.
+    pub max_outputs: usize,
+    /// The most scalars and sizes in one kernel.
+    pub max_uniforms: usize,
+}
+
+impl fmt::Display for DeviceInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            renderer,
+            vendor,
+            version,
+            tier,
+            max_texture_size,
+            max_inputs,
+            max_outputs,
+            max_uniforms,
+            ..
+        } = self;
+        let [is_software, exact, special, floats, timers, resets] = [
+            self.is_software,
+            self.has_exact_floats,
+            self.has_nan_and_infinity,
+            self.has_float_targets,
+            self.has_timers,
+            self.reports_resets,
+        ]
+        .map(|holds| if holds { "yes" } else { "no" });
+        writeln!(
+            f,
+            "{renderer}\n  driver     {vendor}, {version}\n  tier       {tier}, software: {is_software}"
+        )?;
+        writeln!(
+            f,
+            "  limits     {max_texture_size} texels, {max_inputs} inputs, {max_outputs} outputs, {max_uniforms} uniforms"
+        )?;
+        writeln!(
+            f,
+            "  self-test  24-bit floats: {exact}, NaN and infinity: {special}, float targets: {floats}"
+        )?;
+        write!(f, "  extras     timers: {timers}, reset reports: {resets}")
+    }
 }
 
 /// Counters of a context's work so far.

@@ -1,11 +1,3 @@
-#version 100
-#ifdef GL_FRAGMENT_PRECISION_HIGH
-precision highp float;
-precision highp sampler2D;
-#else
-precision mediump float;
-precision mediump sampler2D;
-#endif
 #define ONE u[0].x
 #define INFINITY u[0].y
 #define NAN u[0].z

@@ -2,7 +2,7 @@
 
 use glow::HasContext;
 
-use super::Loader;
+use super::{Extras, Loader, Version};
 use crate::error::{Error, Result};
 use crate::tier::Tier;
 
@@ -25,6 +25,15 @@ pub(crate) struct Caps {
     /// Invocations in a work group, on `Es31`.
     pub invocations: usize,
     pub claims_float_targets: bool,
+    pub has_timers: bool,
+    pub reports_resets: bool,
+    /// Viewports that have an index, or none.
+    pub(super) viewports: u32,
+    pub(super) has_immutable_textures: bool,
+    /// Whether framebuffers for drawing and for reading are bound separately.
+    pub(super) has_read_framebuffer: bool,
+    /// Whether it is desktop GL's compatibility profile.
+    pub(super) has_fixed_functions: bool,
 }
 
 impl Caps {
@@ -52,26 +61,21 @@ impl Caps {
     }
 }
 
-type ResetStatus = unsafe extern "system" fn() -> u32;
-
 /// # Safety
 ///
 /// A context must be current, and `loader` must give its functions.
-pub(super) unsafe fn load(loader: Loader) -> Result<(Box<glow::Context>, Caps, Option<ResetStatus>)> {
+pub(super) unsafe fn load(loader: Loader) -> Result<(Box<glow::Context>, Extras, Caps)> {
     // glow panics without a version string, so ask for one first.
     // SAFETY: a non-null `glGetString` has this signature.
     let get_string: Option<unsafe extern "system" fn(u32) -> *const u8> =
         unsafe { std::mem::transmute(loader("glGetString")) };
     // SAFETY: the context is current.
     if get_string.is_none_or(|get_string| unsafe { get_string(glow::VERSION) }.is_null()) {
-        return Err(Error::NoDevice(
-            "the driver gave no OpenGL ES functions; is libGLESv2 installed?".into(),
-        ));
+        return Err(Error::NoDevice("the loader gave no GL functions, or no GL context is current".into()));
     }
     // SAFETY: the context is current and answers `glGetString`.
     let gl = Box::new(unsafe { glow::Context::from_loader_function(&mut *loader) });
-    let version = (gl.version().major, gl.version().minor);
-    let has = |extension: &str| gl.supported_extensions().contains(extension);
+    let version = Version(&gl);
     // SAFETY: each name below is asked for only at a version that has it, and gives one integer.
     let limit = |name: u32| unsafe { gl.get_parameter_i32(name) }.max(0) as usize;
     // SAFETY: every version has these strings.
@@ -81,11 +85,20 @@ pub(super) unsafe fn load(loader: Loader) -> Result<(Box<glow::Context>, Caps, O
     // SAFETY: this query gives two integers.
     unsafe { gl.get_parameter_i32_slice(glow::MAX_VIEWPORT_DIMS, &mut viewport) };
 
-    let tier = match version {
-        _ if version >= (3, 1) => Tier::Es31,
-        (3, _) => Tier::Es3,
-        _ => Tier::Es2,
+    let tier = match () {
+        () if version.reaches((3, 1), (4, 3)) => Tier::Es31,
+        () if version.reaches((3, 0), (3, 3)) => Tier::Es3,
+        () if version.reaches((2, 0), Version::NEVER) => Tier::Es2,
+        () => {
+            return Err(Error::Unsupported(format!(
+                "{renderer} gives GL version {version_text}; the least is OpenGL ES 2.0, or desktop OpenGL 3.3"
+            )));
+        }
     };
+    // SAFETY: the caller vouches for the loader.
+    let extras = unsafe { Extras::load(version, loader) };
+    let blits = ["GL_ANGLE_framebuffer_blit", "GL_NV_framebuffer_blit", "GL_APPLE_framebuffer_multisample"];
+    let compatibility = glow::CONTEXT_COMPATIBILITY_PROFILE_BIT as usize;
     let mut caps = Caps {
         renderer,
         vendor,
@@ -94,10 +107,20 @@ pub(super) unsafe fn load(loader: Loader) -> Result<(Box<glow::Context>, Caps, O
         max_texture_size: limit(glow::MAX_TEXTURE_SIZE).min(viewport[0].min(viewport[1]) as usize),
         layers: if tier >= Tier::Es3 { limit(glow::MAX_ARRAY_TEXTURE_LAYERS) } else { 1 },
         texture_units: limit(glow::MAX_TEXTURE_IMAGE_UNITS),
-        uniform_vectors: limit(glow::MAX_FRAGMENT_UNIFORM_VECTORS),
+        uniform_vectors: match version.is_desktop() {
+            true => limit(glow::MAX_FRAGMENT_UNIFORM_COMPONENTS) / 4,
+            false => limit(glow::MAX_FRAGMENT_UNIFORM_VECTORS),
+        },
         targets: if tier >= Tier::Es3 { limit(glow::MAX_DRAW_BUFFERS) } else { 1 },
         invocations: 0,
-        claims_float_targets: version >= (3, 2) || has("GL_EXT_color_buffer_float"),
+        claims_float_targets: version.reaches((3, 2), (3, 0)) || version.has("GL_EXT_color_buffer_float"),
+        has_timers: extras.get_query_result.is_some(),
+        reports_resets: extras.reset_status.is_some()
+            && limit(glow::RESET_NOTIFICATION_STRATEGY) == glow::LOSE_CONTEXT_ON_RESET as usize,
+        viewports: extras.viewport_at.map_or(0, |_| limit(glow::MAX_VIEWPORTS) as u32),
+        has_immutable_textures: version.reaches((3, 0), (4, 2)),
+        has_read_framebuffer: tier >= Tier::Es3 || blits.iter().any(|name| version.has(name)),
+        has_fixed_functions: version.is_desktop() && limit(glow::CONTEXT_PROFILE_MASK) & compatibility != 0,
     };
     if tier == Tier::Es31 {
         caps.texture_units = caps.texture_units.min(limit(glow::MAX_COMPUTE_TEXTURE_IMAGE_UNITS));
@@ -105,16 +128,5 @@ pub(super) unsafe fn load(loader: Loader) -> Result<(Box<glow::Context>, Caps, O
         caps.targets = caps.targets.min(limit(glow::MAX_COMPUTE_IMAGE_UNIFORMS));
         caps.invocations = limit(glow::MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
     }
-    // A non-null address proves nothing, so the name is chosen by version and extension.
-    let reset_status = [
-        (version >= (3, 2), "glGetGraphicsResetStatus"),
-        (has("GL_KHR_robustness"), "glGetGraphicsResetStatusKHR"),
-        (has("GL_EXT_robustness"), "glGetGraphicsResetStatusEXT"),
-    ];
-    let reset_status =
-        reset_status.into_iter().find(|entry| entry.0).map_or(std::ptr::null(), |entry| loader(entry.1));
-    // SAFETY: the address is null or that of a function with this signature.
-    let reset_status =
-        unsafe { std::mem::transmute::<*const std::ffi::c_void, Option<ResetStatus>>(reset_status) };
-    Ok((gl, caps, reset_status))
+    Ok((gl, extras, caps))
 }

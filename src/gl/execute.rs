@@ -2,6 +2,7 @@
 
 use glow::HasContext;
 
+use super::host::Part;
 use super::texture::gl_format;
 use super::{Current, Layer, Texture};
 use crate::error::Result;
@@ -22,15 +23,16 @@ pub(crate) struct Work<'a> {
     pub group: Option<[usize; 2]>,
 }
 
+/// The vertices that every draw uses.
+pub(super) struct Quad {
+    buffer: glow::Buffer,
+    /// From ES 3.0. A core profile draws nothing without one.
+    array: Option<glow::VertexArray>,
+}
+
 impl Current<'_> {
     pub fn run(&self, work: Work) -> Result<()> {
-        for (unit, texture) in work.inputs.iter().enumerate().rev() {
-            // SAFETY: the texture is this context's.
-            unsafe {
-                self.gl.active_texture(glow::TEXTURE0 + unit as u32);
-                self.gl.bind_texture(texture.kind(), Some(texture.name));
-            }
-        }
+        (0..).zip(work.inputs).for_each(|(unit, texture)| self.bind_texture(unit, texture));
         match work.group {
             Some(group) => self.dispatch(work, group),
             None => self.draw(work)?,
@@ -42,6 +44,7 @@ impl Current<'_> {
         // SAFETY: a compute program exists only on ES 3.1, which has these functions.
         unsafe {
             for (unit, &Layer { texture, index }) in (0..).zip(targets) {
+                self.borrow(Part::ImageUnit(unit));
                 let (name, format) = (Some(texture.name), gl_format(texture.extent.format)[0]);
                 self.gl.bind_image_texture(unit, name, 0, false, index as i32, glow::WRITE_ONLY, format);
             }
@@ -67,6 +70,7 @@ impl Current<'_> {
     }
 
     fn draw(&self, Work { targets, region, viewport, .. }: Work) -> Result<()> {
+        self.borrow(Part::Drawing);
         self.bind_quad()?;
         self.bind_target(targets[0])?;
         let others = &targets[1..];
@@ -79,6 +83,7 @@ impl Current<'_> {
             self.gl.viewport(x, y, width, height);
             if viewport.is_some() {
                 let [x, y, width, height] = region.to_i32();
+                self.borrow(Part::Scissor);
                 self.gl.scissor(x, y, width, height);
                 self.gl.enable(glow::SCISSOR_TEST);
             }
@@ -104,25 +109,49 @@ impl Current<'_> {
         unsafe { self.gl.draw_buffers(&buffers) };
     }
 
+    /// The crate's own context keeps the quad bound. An app's needs it again in each call.
     fn bind_quad(&self) -> Result<()> {
-        const CORNERS: [f32; 8] = [0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 1.0];
-        if self.context.quad.get().is_some() {
-            return Ok(());
-        }
-        // SAFETY: glow takes the size from the slice, and the attribute reads only that buffer.
+        let is_unbound = self.borrow(Part::Vertices);
+        let quad = match self.context.quad.get() {
+            Some(_) if !is_unbound => return Ok(()),
+            Some(quad) => quad,
+            None => self.create_quad().map(|quad| self.context.quad.get_or_init(|| quad))?,
+        };
+        // SAFETY: the attribute reads only the quad's buffer.
         unsafe {
-            let buffer = self.gl.create_buffer().map_err(|_| self.refused("making a vertex buffer"))?;
-            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
-            self.gl.buffer_data_u8_slice(
-                glow::ARRAY_BUFFER,
-                bytemuck::cast_slice(&CORNERS),
-                glow::STATIC_DRAW,
-            );
-            self.check("making a vertex buffer").inspect_err(|_| self.gl.delete_buffer(buffer))?;
+            quad.array.inspect(|&array| self.gl.bind_vertex_array(Some(array)));
+            self.gl.bind_buffer(glow::ARRAY_BUFFER, Some(quad.buffer));
             self.gl.vertex_attrib_pointer_f32(0, 2, glow::FLOAT, false, 0, 0);
             self.gl.enable_vertex_attrib_array(0);
-            self.context.quad.get_or_init(|| buffer);
         }
         Ok(())
+    }
+
+    fn create_quad(&self) -> Result<Quad> {
+        const DOING: &str = "making a vertex buffer";
+        const CORNERS: [f32; 8] = [0.0, 0.0, 1.0, 0.0, 0.0, 1.0, 1.0, 1.0];
+        let (gl, has_arrays) = (self.gl, self.context.caps.tier >= Tier::Es3);
+        // SAFETY: glow takes the size from the slice.
+        let quad = unsafe {
+            let buffer = gl.create_buffer().map_err(|_| self.refused(DOING))?;
+            gl.bind_buffer(glow::ARRAY_BUFFER, Some(buffer));
+            gl.buffer_data_u8_slice(glow::ARRAY_BUFFER, bytemuck::cast_slice(&CORNERS), glow::STATIC_DRAW);
+            Quad { buffer, array: has_arrays.then(|| gl.create_vertex_array().ok()).flatten() }
+        };
+        match if quad.array.is_some() == has_arrays { self.check(DOING) } else { Err(self.refused(DOING)) } {
+            Ok(()) => Ok(quad),
+            Err(error) => {
+                self.delete_quad(quad);
+                Err(error)
+            }
+        }
+    }
+
+    pub(super) fn delete_quad(&self, quad: Quad) {
+        // SAFETY: the objects are this context's, and their only handle is consumed.
+        unsafe {
+            quad.array.inspect(|&array| self.gl.delete_vertex_array(array));
+            self.gl.delete_buffer(quad.buffer);
+        }
     }
 }

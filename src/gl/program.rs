@@ -2,7 +2,8 @@
 
 use glow::HasContext;
 
-use super::Current;
+use super::host::Part;
+use super::{Current, Version};
 use crate::error::Result;
 use crate::scalar::{Constant, Scalar, Type};
 
@@ -70,7 +71,7 @@ impl Current<'_> {
             let name = gl.create_program().map_err(|_| self.refused(DOING))?;
             let compiled = sources.into_iter().try_for_each(|(stage, source)| {
                 let shader = gl.create_shader(stage)?;
-                gl.shader_source(shader, source);
+                gl.shader_source(shader, &Version(gl).translate(source, stage));
                 gl.compile_shader(shader);
                 gl.attach_shader(name, shader);
                 let outcome = if gl.get_shader_compile_status(shader) {
@@ -120,6 +121,7 @@ impl Current<'_> {
 
     /// Selects the program that uniforms are set on and that runs next.
     pub fn use_program(&self, program: &Program) {
+        self.borrow(Part::Program);
         // SAFETY: the program is this context's.
         unsafe { self.gl.use_program(Some(program.name)) };
     }

@@ -5,18 +5,27 @@ use std::cell::Cell;
 use glow::HasContext;
 
 use super::Current;
+use super::host::Part;
 use crate::error::{Error, Result};
 use crate::layout::{Extent, Format};
 use crate::tier::Tier;
 
 const ALLOCATING: &str = "allocating a texture";
 
+/// With GL's defaults, the crate's textures would be incomplete and read as black.
+pub(super) const PARAMETERS: [(u32, u32); 4] = [
+    (glow::TEXTURE_MIN_FILTER, glow::NEAREST),
+    (glow::TEXTURE_MAG_FILTER, glow::NEAREST),
+    (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
+    (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
+];
+
 /// A texture of one context. It must be given back with [`Current::delete_texture`].
 #[derive(Debug)]
 pub(crate) struct Texture {
     pub(super) name: glow::Texture,
     /// Made on first use. Changing a framebuffer's attachment costs more than switching to another.
-    framebuffer: Cell<Option<glow::Framebuffer>>,
+    pub(super) framebuffer: Cell<Option<glow::Framebuffer>>,
     pub extent: Extent,
 }
 
@@ -28,6 +37,17 @@ impl Texture {
 
     pub fn first_layer(&self) -> Layer<'_> {
         Layer { texture: self, index: 0 }
+    }
+
+    /// # Safety
+    ///
+    /// The texture's context must be current.
+    pub(super) unsafe fn delete(self, gl: &glow::Context) {
+        // SAFETY: the objects are this context's, and their only handle is consumed.
+        unsafe {
+            self.framebuffer.get().inspect(|&framebuffer| gl.delete_framebuffer(framebuffer));
+            gl.delete_texture(self.name);
+        }
     }
 }
 
@@ -68,46 +88,50 @@ impl Current<'_> {
     fn create_texture(&self, extent: Extent) -> Result<Texture> {
         let (gl, [internal, format, ty]) = (self.gl, gl_format(extent.format));
         let [width, height, layers] = [extent.width, extent.height, extent.layers].map(|side| side as i32);
+        self.borrow(Part::Transfers);
         // SAFETY: no call here reads host memory, and only a tier with array textures has layers.
         unsafe {
             let name = gl.create_texture().map_err(|_| self.refused(ALLOCATING))?;
             let texture = Texture { name, framebuffer: Cell::new(None), extent };
-            let kind = texture.kind();
-            gl.bind_texture(kind, Some(name));
-            // With GL's defaults, these textures would be incomplete and read as black.
-            for (parameter, value) in [
-                (glow::TEXTURE_MIN_FILTER, glow::NEAREST),
-                (glow::TEXTURE_MAG_FILTER, glow::NEAREST),
-                (glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE),
-                (glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE),
-            ] {
-                gl.tex_parameter_i32(kind, parameter, value as i32);
-            }
-            if self.context.caps.tier == Tier::Es2 {
-                let no_data = glow::PixelUnpackData::Slice(None);
-                gl.tex_image_2d(kind, 0, format as i32, width, height, 0, format, ty, no_data);
-            } else if layers > 1 {
-                gl.tex_storage_3d(kind, 1, internal, width, height, layers);
-            } else {
-                gl.tex_storage_2d(kind, 1, internal, width, height);
+            let (kind, caps, no_data) =
+                (texture.kind(), &self.context.caps, glow::PixelUnpackData::Slice(None));
+            self.bind_texture(0, &texture);
+            PARAMETERS
+                .iter()
+                .for_each(|&(parameter, value)| gl.tex_parameter_i32(kind, parameter, value as i32));
+            // ES 2.0 has no sized formats.
+            let mutable = if caps.tier == Tier::Es2 { format } else { internal } as i32;
+            match (caps.has_immutable_textures, layers) {
+                (true, 1) => gl.tex_storage_2d(kind, 1, internal, width, height),
+                (true, _) => gl.tex_storage_3d(kind, 1, internal, width, height, layers),
+                (false, 1) => gl.tex_image_2d(kind, 0, mutable, width, height, 0, format, ty, no_data),
+                (false, _) => {
+                    gl.tex_image_3d(kind, 0, mutable, width, height, layers, 0, format, ty, no_data)
+                }
             }
             Ok(texture)
         }
     }
 
     pub fn delete_texture(&self, texture: Texture) {
-        // SAFETY: the objects are this context's, and their only handle is consumed.
+        // SAFETY: the texture is this context's.
+        unsafe { texture.delete(self.gl) };
+    }
+
+    /// Leaves the unit active.
+    pub(super) fn bind_texture(&self, unit: u32, texture: &Texture) {
+        self.borrow(Part::TextureUnit(unit));
+        // SAFETY: the texture is this context's.
         unsafe {
-            if let Some(framebuffer) = texture.framebuffer.get() {
-                self.gl.delete_framebuffer(framebuffer);
-            }
-            self.gl.delete_texture(texture.name);
+            self.gl.active_texture(glow::TEXTURE0 + unit);
+            self.gl.bind_texture(texture.kind(), Some(texture.name));
         }
     }
 
     /// Binds a framebuffer whose first attachment is `layer`.
     pub fn bind_target(&self, layer: Layer) -> Result<()> {
         let (gl, texture) = (self.gl, layer.texture);
+        self.borrow(Part::Framebuffers);
         // SAFETY: the objects are this context's, and no call touches host memory.
         unsafe {
             if let Some(framebuffer) = texture.framebuffer.get() {
@@ -117,9 +141,7 @@ impl Current<'_> {
                 }
                 return Ok(());
             }
-            let framebuffer = gl.create_framebuffer().map_err(|_| self.refused("making a framebuffer"))?;
-            gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
-            self.attach(0, Some(layer));
+            let framebuffer = self.attach_to_new_framebuffer(layer)?;
             let status = gl.check_framebuffer_status(glow::FRAMEBUFFER);
             if status != glow::FRAMEBUFFER_COMPLETE {
                 gl.delete_framebuffer(framebuffer);
@@ -132,6 +154,19 @@ impl Current<'_> {
             texture.framebuffer.set(Some(framebuffer));
         }
         Ok(())
+    }
+
+    /// Leaves the framebuffer bound.
+    pub(super) fn attach_to_new_framebuffer(&self, layer: Layer) -> Result<glow::Framebuffer> {
+        self.borrow(Part::Framebuffers);
+        // SAFETY: no call touches host memory.
+        unsafe {
+            let framebuffer =
+                self.gl.create_framebuffer().map_err(|_| self.refused("making a framebuffer"))?;
+            self.gl.bind_framebuffer(glow::FRAMEBUFFER, Some(framebuffer));
+            self.attach(0, Some(layer));
+            Ok(framebuffer)
+        }
     }
 
     /// Sets a colour attachment of the bound framebuffer.
@@ -158,6 +193,8 @@ impl Current<'_> {
     /// Sets every channel to zero. Not for integer formats.
     pub fn clear(&self, layer: Layer) -> Result<()> {
         self.bind_target(layer)?;
+        self.borrow(Part::Drawing);
+        self.borrow(Part::ClearColor);
         // SAFETY: the call touches no host memory.
         unsafe { self.gl.clear(glow::COLOR_BUFFER_BIT) };
         Ok(())

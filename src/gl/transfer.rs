@@ -2,10 +2,11 @@
 
 use glow::HasContext;
 
+use super::host::Part;
 use super::texture::gl_format;
-use super::{Current, Layer, Texture};
+use super::{Current, Layer, Texture, Version};
 use crate::error::Result;
-use crate::layout::{Format, Rect};
+use crate::layout::Rect;
 
 /// glow does not check a slice's length, so this is all that keeps GL inside the buffer.
 fn position(texture: &Texture, rect: Rect, bytes: usize) -> [i32; 4] {
@@ -22,9 +23,10 @@ impl Current<'_> {
     pub fn write_texels(&self, Layer { texture, index }: Layer, rect: Rect, bytes: &[u8]) {
         let ([x, y, width, height], [_, format, ty]) =
             (position(texture, rect, bytes.len()), gl_format(texture.extent.format));
+        self.borrow(Part::Transfers);
+        self.bind_texture(0, texture);
         // SAFETY: the slice has the rectangle's size; rows are whole texels, so GL pads none.
         unsafe {
-            self.gl.bind_texture(texture.kind(), Some(texture.name));
             let pixels = glow::PixelUnpackData::Slice(Some(bytes));
             match texture.kind() {
                 kind @ glow::TEXTURE_2D => {
@@ -52,8 +54,8 @@ impl Current<'_> {
         let texture = layer.texture;
         let ([x, y, width, height], [_, format, ty]) =
             (position(texture, rect, bytes.len()), gl_format(texture.extent.format));
-        self.bind_target(layer)?;
-        if texture.extent.format == Format::Rgba16ui && !self.prefers_to_read(format, ty) {
+        self.borrow(Part::Transfers);
+        if !self.reads_as_stored(layer)? {
             // All that ES promises for an integer format is to read it as 32-bit channels.
             let mut wide = vec![0u32; bytes.len() / 2];
             let pixels = glow::PixelPackData::Slice(Some(bytemuck::cast_slice_mut(&mut wide)));
@@ -71,9 +73,15 @@ impl Current<'_> {
         Ok(())
     }
 
-    fn prefers_to_read(&self, format: u32, ty: u32) -> bool {
+    /// Whether texels are read back at their own width. Leaves the layer bound for reading.
+    pub fn reads_as_stored(&self, layer: Layer) -> Result<bool> {
+        self.bind_target(layer)?;
+        let [internal, format, ty] = gl_format(layer.texture.extent.format);
+        if internal != glow::RGBA16UI || Version(self.gl).is_desktop() {
+            return Ok(true);
+        }
         let queries = [glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::IMPLEMENTATION_COLOR_READ_TYPE];
         // SAFETY: each query gives one integer, and a complete framebuffer is bound.
-        queries.map(|query| unsafe { self.gl.get_parameter_i32(query) } as u32) == [format, ty]
+        Ok(queries.map(|query| unsafe { self.gl.get_parameter_i32(query) } as u32) == [format, ty])
     }
 }

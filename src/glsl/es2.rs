@@ -26,7 +26,9 @@ pub(super) fn print(lowered: &Lowered) -> Shader {
         printer.body,
         unorm_texel(&channels),
     );
-    let mut source = include_str!("../../shaders/es2/header.glsl").to_owned();
+    let mut source =
+        [include_str!("../../shaders/es2/precision.glsl"), include_str!("../../shaders/es2/header.glsl")]
+            .concat();
     source += &format!("uniform vec4 {UNIFORMS}[{}];\n", printer.slots.len() / 4);
     for unit in 0..printer.units.len() {
         source += &format!("uniform sampler2D {};\n", sampler_name(unit));

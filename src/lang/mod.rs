@@ -15,6 +15,7 @@ pub(crate) use diagnostic::{Diagnostic, Span, Text};
 pub(crate) use library::library_function;
 
 use std::borrow::Cow;
+use std::panic::Location;
 
 use crate::error::{Error, Result};
 
@@ -37,21 +38,44 @@ pub(crate) struct Source {
     pub is_internal: bool,
     /// In the crate's own text, placeholders and what each stands for.
     pub substitutions: Vec<(&'static str, &'static str)>,
+    /// For the crate's own text, where it was bound.
+    pub origin: Option<&'static Location<'static>>,
 }
 
 impl Source {
     /// A user's expression or body, on its own.
     pub fn user(body: &str) -> Self {
         let body = Text::new("source", body);
-        Self { functions: Vec::new(), body, edge: None, is_internal: false, substitutions: Vec::new() }
+        Self {
+            functions: Vec::new(),
+            body,
+            edge: None,
+            is_internal: false,
+            substitutions: Vec::new(),
+            origin: None,
+        }
     }
 
+    #[track_caller]
     pub fn internal(
         body: impl Into<Cow<'static, str>>,
         substitutions: &[(&'static str, &'static str)],
     ) -> Self {
         let (body, substitutions) = (Text { part: "source", content: body.into() }, substitutions.to_vec());
-        Self { functions: Vec::new(), body, edge: None, is_internal: true, substitutions }
+        Self {
+            functions: Vec::new(),
+            body,
+            edge: None,
+            is_internal: true,
+            substitutions,
+            origin: Some(Location::caller()),
+        }
+    }
+
+    /// What a profile calls one of the crate's own kernels: the algorithm whose file binds it.
+    pub fn algorithm(&self) -> &'static str {
+        let file = self.origin.map_or("", Location::file);
+        file.rsplit(['/', '\\']).next().unwrap_or(file).trim_end_matches(".rs")
     }
 
     /// Every text, in the order that [`Span::text`] counts them.

@@ -48,6 +48,10 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
+    pub fn one_texel(format: Format) -> Self {
+        Self { format, width: 1, height: 1, layers: 1 }
+    }
+
     pub fn row_bytes(&self) -> usize {
         self.width * self.format.texel_bytes()
     }

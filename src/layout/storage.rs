@@ -80,7 +80,7 @@ impl Storage {
 
     /// A nearly square layout whose pitch is a power of two where possible, so that shaders find
     /// an element's row with a shift.
-    fn wrapped(&self, element: ElementType, len: usize) -> Layout {
+    pub fn wrapped(&self, element: ElementType, len: usize) -> Layout {
         let packing = self.packing(element);
         let widest = self.max_side * packing.lanes() / packing.span() / MAX_LANES * MAX_LANES;
         let square = (2 * len.isqrt()).max(len.div_ceil(self.max_side)).max(Self::MIN_PITCH);

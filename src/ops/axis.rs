@@ -14,10 +14,6 @@ impl Context {
     /// # let ctx = glarray::Context::new()?;
     /// let m = ctx.upload_shaped(&[1.0f32, 5.0, 3.0, 4.0], &[2, 2])?;
     /// assert_eq!(ctx.sum_axis(&m, 0)?.to_vec()?, [4.0, 9.0]);
-    /// assert_eq!(ctx.mean_axis(&m, 1)?.to_vec()?, [3.0, 3.5]);
-    /// assert_eq!(ctx.max_axis(&m, 0)?.to_vec()?, [3.0, 5.0]);
-    /// assert_eq!(ctx.argmin_axis(&m, 0)?.to_vec()?, [0, 1]);
-    /// assert_eq!(ctx.reduce_axis(&m, 1, 1.0, "a*b")?.to_vec()?, [5.0, 12.0]);
     /// # Ok::<(), glarray::Error>(())
     /// ```
     ///
@@ -28,7 +24,14 @@ impl Context {
         self.along("sum_axis", array, axis, &Reducer::sum(T::Wide::TYPE.value()), Some(T::Wide::default()))
     }
 
-    /// Means along `axis`, summed in `f32`. See [`sum_axis`](Self::sum_axis).
+    /// Means along `axis`, summed in `f32`.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let m = ctx.upload_shaped(&[1.0f32, 5.0, 3.0, 4.0], &[2, 2])?;
+    /// assert_eq!(ctx.mean_axis(&m, 1)?.to_vec()?, [3.0, 3.5]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -37,7 +40,14 @@ impl Context {
         self.along("mean_axis", array, axis, &Reducer::mean(T::Mean::TYPE.value()), None)
     }
 
-    /// The least along `axis`; NaN wins. See [`sum_axis`](Self::sum_axis).
+    /// The least along `axis`; NaN wins.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let m = ctx.upload_shaped(&[1.0f32, 5.0, 3.0, 4.0], &[2, 2])?;
+    /// assert_eq!(ctx.min_axis(&m, 0)?.to_vec()?, [1.0, 4.0]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -46,7 +56,14 @@ impl Context {
         self.along("min_axis", array, axis, &Reducer::extreme(Extreme::Min, T::TYPE.value()), None)
     }
 
-    /// The greatest along `axis`; NaN wins. See [`sum_axis`](Self::sum_axis).
+    /// The greatest along `axis`; NaN wins.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let m = ctx.upload_shaped(&[1.0f32, 5.0, 3.0, 4.0], &[2, 2])?;
+    /// assert_eq!(ctx.max_axis(&m, 0)?.to_vec()?, [3.0, 5.0]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -55,7 +72,14 @@ impl Context {
         self.along("max_axis", array, axis, &Reducer::extreme(Extreme::Max, T::TYPE.value()), None)
     }
 
-    /// Where along `axis` the first least element, or NaN, is. See [`sum_axis`](Self::sum_axis).
+    /// Where along `axis` the first least element, or NaN, is.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let m = ctx.upload_shaped(&[1.0f32, 5.0, 3.0, 4.0], &[2, 2])?;
+    /// assert_eq!(ctx.argmin_axis(&m, 0)?.to_vec()?, [0, 1]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -64,7 +88,14 @@ impl Context {
         self.along("argmin_axis", array, axis, &Reducer::position_of(Extreme::Min), None)
     }
 
-    /// Where along `axis` the first greatest element, or NaN, is. See [`sum_axis`](Self::sum_axis).
+    /// Where along `axis` the first greatest element, or NaN, is.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let m = ctx.upload_shaped(&[1.0f32, 5.0, 3.0, 4.0], &[2, 2])?;
+    /// assert_eq!(ctx.argmax_axis(&m, 1)?.to_vec()?, [1, 1]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -73,7 +104,14 @@ impl Context {
         self.along("argmax_axis", array, axis, &Reducer::position_of(Extreme::Max), None)
     }
 
-    /// As [`reduce`](Self::reduce), along `axis`. See [`sum_axis`](Self::sum_axis).
+    /// As [`reduce`](Self::reduce), along `axis`.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let m = ctx.upload_shaped(&[1.0f32, 5.0, 3.0, 4.0], &[2, 2])?;
+    /// assert_eq!(ctx.reduce_axis(&m, 1, 1.0, "a*b")?.to_vec()?, [5.0, 12.0]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -39,6 +39,13 @@ impl Context {
 
     /// The inverse of [`fft`](Self::fft), scaled by one over the length.
     ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let level = ctx.upload(&[[8.0f32, 0.0], [0.0, 0.0]])?;
+    /// assert_eq!(ctx.ifft(&level, 0)?.to_vec()?, [[4.0, 0.0]; 2]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Error::Shape`] if there is no such axis.

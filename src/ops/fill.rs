@@ -14,6 +14,12 @@ use crate::shape::Shape;
 impl Context {
     /// An array of zeros, or of `false`.
     ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// assert_eq!(ctx.zeros::<u8>(&[2, 2])?.to_vec()?, [0; 4]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Error::Limit`] if the shape is too large.

@@ -48,6 +48,7 @@ impl Reducer {
     }
 
     /// Fills in a kernel that reads `input`, and adds the arguments `identity` and `user`.
+    #[track_caller]
     pub fn bind(
         &self,
         kernel: &'static str,

@@ -25,9 +25,6 @@ impl Context {
     /// # let ctx = glarray::Context::new()?;
     /// let (a, indices) = (ctx.upload(&[10, 20, 30])?, ctx.upload(&[2u32, 0, 2])?);
     /// assert_eq!(ctx.gather(&a, &indices)?.to_vec()?, [30, 10, 30]);
-    /// let values = ctx.upload(&[1, 2, 3])?;
-    /// assert_eq!(ctx.scatter(&a, &indices, &values)?.to_vec()?, [2, 20, 3]);
-    /// assert_eq!(ctx.scatter_add(&a, &indices, &values)?.to_vec()?, [12, 20, 34]);
     /// # Ok::<(), glarray::Error>(())
     /// ```
     ///
@@ -40,7 +37,13 @@ impl Context {
     }
 
     /// A copy of `array` with `values` at flat `indices`. The last of equal indices wins.
-    /// See [`gather`](Self::gather).
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let (a, indices) = (ctx.upload(&[10, 20, 30])?, ctx.upload(&[2u32, 0, 2])?);
+    /// assert_eq!(ctx.scatter(&a, &indices, &ctx.upload(&[1, 2, 3])?)?.to_vec()?, [2, 20, 3]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -65,7 +68,14 @@ impl Context {
     }
 
     /// A copy of `array` with `values` added at flat `indices`. Sums are taken in 32 bits, with the
-    /// same result from run to run, and then stored as `T`. See [`gather`](Self::gather).
+    /// same result from run to run, and then stored as `T`.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let (a, indices) = (ctx.upload(&[10, 20, 30])?, ctx.upload(&[2u32, 0, 2])?);
+    /// assert_eq!(ctx.scatter_add(&a, &indices, &ctx.upload(&[1, 2, 3])?)?.to_vec()?, [12, 20, 34]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -18,8 +18,11 @@ const MAX_TERMS: usize = 32 * RUN;
 /// Two texels by eight rows: 8 x 8 results from 16 fetches for every four terms.
 const BLOCK: [usize; 2] = [2, 8];
 
-const TILED: ComputeShader =
-    ComputeShader { source: include_str!("../../shaders/matmul_tiled.comp"), tile: [32, 128] };
+const TILED: ComputeShader = ComputeShader {
+    name: "matmul",
+    source: include_str!("../../shaders/matmul_tiled.comp"),
+    tile: [32, 128],
+};
 /// With fewer results there are too few tiles to occupy a GPU.
 const MIN_TILED_RESULTS: usize = 1 << 16;
 

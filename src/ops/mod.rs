@@ -1,5 +1,6 @@
 //! The operations. Each file plans one algorithm's passes, and makes no GL call.
 
+mod arithmetic;
 mod axis;
 mod concat;
 mod correlate;
@@ -24,6 +25,8 @@ mod transpose;
 
 use std::borrow::Cow;
 
+pub use arithmetic::{Arithmetic, Operand};
+
 use crate::context::Context;
 use crate::element::ElementType;
 use crate::error::Result;
@@ -33,6 +36,7 @@ use crate::shape::Shape;
 
 impl Context {
     /// The pending result of one of the crate's own kernels.
+    #[track_caller]
     fn compute(
         &self,
         body: impl Into<Cow<'static, str>>,
@@ -45,6 +49,7 @@ impl Context {
     }
 
     /// The same for a kernel that only moves elements; see [`Job::moving`].
+    #[track_caller]
     fn rearrange(
         &self,
         body: impl Into<Cow<'static, str>>,

@@ -34,6 +34,13 @@ impl Context {
     /// Standard normal numbers, made from [`random_uniform`](Self::random_uniform)'s stream for
     /// the same seed. Devices may differ in their last digits.
     ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let variance = ctx.variance(&ctx.random_normal(&[10_000], 7)?)?;
+    /// assert!((variance - 1.0).abs() < 0.05);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Error::Limit`] if the shape is too large.

@@ -23,7 +23,6 @@ impl Context {
     /// # let ctx = glarray::Context::new()?;
     /// let a = ctx.upload(&[3.0f32, -1.0, 2.0])?;
     /// assert_eq!(ctx.sort(&a)?.to_vec()?, [-1.0, 2.0, 3.0]);
-    /// assert_eq!(ctx.argsort(&a)?.to_vec()?, [1, 2, 0]);
     /// # Ok::<(), glarray::Error>(())
     /// ```
     ///
@@ -48,6 +47,12 @@ impl Context {
     }
 
     /// The positions in each row that would [`sort`](Self::sort) it.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// assert_eq!(ctx.argsort(&ctx.upload(&[3.0f32, -1.0, 2.0])?)?.to_vec()?, [1, 2, 0]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

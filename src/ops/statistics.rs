@@ -100,7 +100,13 @@ impl Context {
         Ok(array.len() > 0 && read(&array, &Reducer::extreme(Extreme::Max, Type::BOOL))?)
     }
 
-    /// Whether every element is true; `true` for an empty array. See [`any`](Self::any).
+    /// Whether every element is true; `true` for an empty array.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// assert!(ctx.all(&ctx.map_to(&ctx.upload(&[1, 2])?, "x > 0")?)?);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -58,6 +58,8 @@ impl Argument {
 }
 
 pub(crate) struct Job {
+    /// The call that a user's kernel came through.
+    operation: Option<&'static str>,
     pub(super) study: Rc<Study>,
     /// One for each of the kernel's parameters, of its type.
     pub(super) args: Vec<Argument>,
@@ -79,6 +81,7 @@ impl Job {
         let profile = study.profile(|param| args[param].constant())?;
         let element = study.code.signature.outputs.elements().next().expect("a bound kernel has an output");
         Ok(Self {
+            operation: None,
             study,
             args,
             shape,
@@ -138,6 +141,19 @@ impl Job {
         Ok(Self { element, ..Self::new(device.kernel(source, signature)?, args, shape)? })
     }
 
+    /// The same elements in another layout, pending.
+    #[track_caller]
+    pub(super) fn copy(array: &Array, layout: Layout) -> Result<Array> {
+        let (device, args) = (array.device(), vec![("x", array.into())]);
+        Self::moving(device, Source::internal("x", &[]), args, array.shape, array.element())?
+            .defer_as(device, layout)
+    }
+
+    /// What a profile calls it.
+    pub(super) fn name(&self) -> &'static str {
+        self.operation.unwrap_or_else(|| self.study.code.source.algorithm())
+    }
+
     /// Marks one of the crate's own kernels as reading some elements many times.
     pub fn rereading(self) -> Self {
         Self { reads_once: false, ..self }
@@ -157,8 +173,12 @@ impl Job {
         shape: Option<Shape>,
         border: Border,
     ) -> Result<Self> {
-        let mut job =
-            Self { border: Some(border), reads_once: false, ..Self::new(study, args, Shape::SCALAR)? };
+        let mut job = Self {
+            operation: Some(operation),
+            border: Some(border),
+            reads_once: false,
+            ..Self::new(study, args, Shape::SCALAR)?
+        };
         job.shape = job.result_shape(operation, shape)?;
         job.check_reads(operation)?;
         Ok(job)
@@ -284,7 +304,7 @@ impl Job {
         while let Some(&(_, first)) = waiting.first() {
             let geometry = |layout: &Layout| (layout.pitch, layout.packing.lanes(), layout.packing.span());
             let alike = waiting.extract_if(.., |output| geometry(&output.1) == geometry(&first));
-            let group: Vec<(usize, Layout)> = alike.take(device.max_targets()).collect();
+            let group: Vec<(usize, Layout)> = alike.take(device.info.max_outputs).collect();
             for (textures, (output, _)) in device.execute(&self, &group)?.into_iter().zip(group) {
                 contents[output] = Contents::Stored(Rc::new(textures));
             }

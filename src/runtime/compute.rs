@@ -15,6 +15,8 @@ use crate::shape::Shape;
 /// A shader that reads texture units from 0, writes image 0, and takes two `uvec4` in its uniform
 /// array: its own words, then the column and row at which the dispatch starts.
 pub(crate) struct ComputeShader {
+    /// What a profile calls it.
+    pub name: &'static str,
     pub source: &'static str,
     /// The columns and rows of texels that a work group covers.
     pub tile: [usize; 2],
@@ -60,6 +62,7 @@ impl ComputeShader {
         let inputs: Vec<&Texture> = textures.iter().map(|textures| &textures[0]).collect();
         let targets = &[target[0].first_layer()];
         let work = Work { inputs: &inputs, targets, region, group: Some(self.tile), viewport: None };
+        let _pass = device.start_pass(self.name, shape, 1);
         device.submit(&gl, &linked, work, per_texel, |piece| {
             if let Some(uniform) = linked.program.uniform(UNIFORMS) {
                 let words = [words, [piece.x as u32, piece.y as u32, 0, 0]];

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::pace::{DEFAULT_WATCHDOG, Pace};
 use super::pool::Pool;
 use super::programs::Programs;
+use super::recorder::Recorder;
 use super::self_test;
 use crate::error::{Error, Result};
 use crate::gl::Gl;
@@ -24,6 +25,8 @@ const MAX_KERNELS: usize = 1024;
 /// The most textures that a pass reads, on any device.
 const MAX_INPUTS: usize = 32;
 
+/// Uniform vectors left for the constants that some drivers keep among the uniforms.
+const SPARE_UNIFORM_VECTORS: usize = 2;
 /// The smallest texture side that the layouts work with.
 const MIN_TEXTURE_SIZE: usize = 16;
 
@@ -48,6 +51,7 @@ pub(crate) struct Device {
     pub(super) pool: RefCell<Pool>,
     pub(super) programs: RefCell<Programs>,
     kernels: RefCell<FxHashMap<(Source, Signature), Rc<Study>>>,
+    pub(super) recorder: Recorder,
     pub(super) stats: Cell<Stats>,
 }
 
@@ -81,6 +85,10 @@ impl Device {
             has_exact_floats: true,
             has_nan_and_infinity: true,
             has_float_targets: renders_floats,
+            has_timers: caps.has_timers,
+            reports_resets: caps.reports_resets,
+            max_outputs: if tier == Tier::Es2 { 1 } else { caps.targets },
+            max_uniforms: 4 * caps.uniform_vectors.saturating_sub(SPARE_UNIFORM_VECTORS),
         };
         let (max_layers, texel_bytes) = if tier == Tier::Es2 { (1, 4) } else { (caps.layers, 16) };
         let mut device = Rc::new(Self {
@@ -98,6 +106,7 @@ impl Device {
             pool: RefCell::default(),
             programs: RefCell::default(),
             kernels: RefCell::default(),
+            recorder: Recorder::default(),
             stats: Cell::default(),
             gl,
         });
@@ -109,6 +118,15 @@ impl Device {
         unshared.pool.get_mut().limit = settings.memory_limit;
         unshared.stats.take();
         Ok(device)
+    }
+
+    pub fn log_choice(&self) {
+        let DeviceInfo { renderer, version, tier, is_software, .. } = &self.info;
+        if *is_software {
+            log::warn!("computing on the CPU with the software driver {renderer} ({version}), tier {tier}");
+        } else {
+            log::info!("computing on {renderer} ({version}), tier {tier}");
+        }
     }
 
     pub fn stats(&self) -> Stats {
@@ -145,9 +163,10 @@ impl Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
-        self.empty_pool();
-        if let Ok(gl) = self.gl.current() {
-            self.programs.get_mut().clear(&gl);
-        }
+        let (pool, mut programs) = (self.pool.take(), self.programs.take());
+        self.gl.dispose(move |gl| {
+            pool.delete(gl);
+            programs.clear(gl);
+        });
     }
 }

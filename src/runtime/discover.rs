@@ -38,7 +38,7 @@ fn open_all(choice: Choice, settings: Settings, is_enough: impl Fn(&Gl) -> bool)
     }
     if found.is_empty() {
         return Err(Error::NoDevice(format!(
-            "no OpenGL ES device was found ({}); {INSTALL_HINT}",
+            "no OpenGL ES or OpenGL device was found ({}); {INSTALL_HINT}",
             failures.join("; ")
         )));
     }
@@ -71,11 +71,6 @@ pub(crate) fn choose(choice: Choice, settings: Settings) -> Result<Rc<Device>> {
         )));
     }
     let device = Device::new(gl, settings)?;
-    let DeviceInfo { renderer, version, tier, is_software, .. } = &device.info;
-    if *is_software {
-        log::warn!("computing on the CPU with the software driver {renderer} ({version}), tier {tier}");
-    } else {
-        log::info!("computing on {renderer} ({version}), tier {tier}");
-    }
+    device.log_choice();
     Ok(device)
 }

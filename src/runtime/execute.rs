@@ -36,11 +36,6 @@ impl From<Error> for Stop {
 }
 
 impl Device {
-    /// The most outputs that one pass writes.
-    pub(super) fn max_targets(&self) -> usize {
-        if self.info.tier == Tier::Es2 { 1 } else { self.gl.caps.targets }
-    }
-
     /// Computes some of a job's outputs, which have one geometry, into new textures.
     pub(super) fn execute(self: &Rc<Self>, job: &Job, outputs: &[(usize, Layout)]) -> Result<Vec<Pooled>> {
         while job.trips() > self.loop_trips {
@@ -60,6 +55,7 @@ impl Device {
             let mut plan = plan(job, outputs, &self.info, prints_literals)?;
             let targets =
                 outputs.iter().map(|output| self.allocate(&output.1)).collect::<Result<Vec<_>>>()?;
+            let _pass = self.start_pass(job.name(), job.shape, plan.pass.steps.len());
             match self.run_regions(&gl, job, &mut plan, &outputs[0].1, &targets) {
                 Ok(()) => {
                     plan.fused.iter().for_each(|node| node.was_fused.set(true));
@@ -69,7 +65,7 @@ impl Device {
                 Err(Stop::Failed(error)) => return Err(error),
                 Err(Stop::Short(Shortage::Uniforms(_))) if !prints_literals => prints_literals = true,
                 Err(Stop::Short(shortage)) => {
-                    drop(targets);
+                    drop((targets, _pass));
                     if !job.store_largest_input()? {
                         return Err(self.shortage_error(shortage));
                     }
@@ -90,7 +86,7 @@ impl Device {
             ),
             Shortage::Uniforms(needed) => format!(
                 "the kernel's scalars and sizes need {needed} uniform values; the limit on this device is {}",
-                self.max_uniform_slots()
+                self.info.max_uniforms
             ),
         })
     }

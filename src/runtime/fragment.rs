@@ -10,7 +10,7 @@ use super::{Argument, Array, Device, Job};
 use crate::element::{Component, ElementType};
 use crate::error::{Error, Result};
 use crate::gl::{Current, Stages, Texture, Work};
-use crate::lang::{Param, ParamKind, Source, Span, Text};
+use crate::lang::{Param, ParamKind, Span, Text};
 use crate::layout::{Layout, Rect};
 use crate::shape::Shape;
 use crate::tier::Tier;
@@ -115,14 +115,14 @@ impl Fragment {
         let mut inputs = Vec::new();
         for (param, arg) in params.iter().zip(args) {
             if let Argument::Array(array) = arg {
-                inputs.push((&*param.name, as_picture(array, &param.name)?));
+                inputs.push((&*param.name, as_picture(OPERATION, array, &param.name)?));
             }
         }
         let shape = shape.or(inputs.first().map(|input| input.1.shape));
         let shape = shape.ok_or_else(|| {
             Error::shape(OPERATION, "there is no input, so set the result's shape with `.shape(..)`")
         })?;
-        let layout = picture_layout(device, element, shape, "the result")?;
+        let layout = picture_layout(OPERATION, device, element, shape, "the result")?;
         if layout.len == 0 {
             return Ok(Array::new(device, shape, layout, Contents::Empty));
         }
@@ -156,6 +156,7 @@ impl Fragment {
             gl.clear(targets[0])?;
             linked.is_proven.set(true);
         }
+        let _pass = device.start_pass(OPERATION, shape, 1);
         device.submit(&gl, &linked, work, per_texel, |_| {})?;
         // No specification asks for this, but softpipe's dispatches otherwise read stale texels.
         gl.barrier();
@@ -194,12 +195,12 @@ fn line_number(entry: &str) -> Option<usize> {
     entry.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty()).nth(1)?.parse().ok()
 }
 
-fn check_element(device: &Device, element: ElementType, name: &str) -> Result<()> {
+pub(super) fn check_element(device: &Device, element: ElementType, name: &str) -> Result<()> {
     match (element.component, element.width) {
         (Component::Unorm8, _) => Ok(()),
         (Component::F32, 4) if device.info.has_float_targets => Ok(()),
         (Component::F32, 4) => Err(Error::Unsupported(format!(
-            "`{name}` holds [f32; 4], which a fragment shader can use only on a device and tier with float targets"
+            "`{name}` holds [f32; 4], which can be a picture only on a device and tier with float targets"
         ))),
         _ => Err(Error::argument(
             name,
@@ -209,29 +210,29 @@ fn check_element(device: &Device, element: ElementType, name: &str) -> Result<()
 }
 
 /// One element to a texel and one row to a row.
-fn picture_layout(device: &Device, element: ElementType, shape: Shape, name: &str) -> Result<Layout> {
+pub(super) fn picture_layout(
+    operation: &'static str,
+    device: &Device,
+    element: ElementType,
+    shape: Shape,
+    name: &str,
+) -> Result<Layout> {
     let &[_, columns] = &shape[..] else {
         return Err(Error::shape(
-            OPERATION,
-            format!("`{name}` has shape {shape:?}, but a fragment shader needs two axes"),
+            operation,
+            format!("`{name}` has shape {shape:?}, but a picture needs two axes"),
         ));
     };
     device.storage.in_one_page(element, shape.count(), columns.max(1)).ok_or_else(|| {
         let side = device.storage.max_side;
         Error::Limit(format!(
-            "`{name}` has shape {shape:?}, but a fragment shader's arrays must fit one texture, of up to {side} x {side} texels"
+            "`{name}` has shape {shape:?}, but a picture must fit one texture, of up to {side} x {side} texels"
         ))
     })
 }
 
 /// The array in its [`picture_layout`], copied if it is laid out otherwise.
-fn as_picture(array: &Array, name: &str) -> Result<Array> {
-    let (device, element) = (array.device(), array.element());
-    let layout = picture_layout(device, element, array.shape, name)?;
-    if layout == array.node.layout {
-        return Ok(array.clone());
-    }
-    let args = vec![("x", array.into())];
-    Job::moving(device, Source::internal("x", &[]), args, array.shape, element)?
-        .defer_with_pitch(device, layout.pitch)
+pub(super) fn as_picture(operation: &'static str, array: &Array, name: &str) -> Result<Array> {
+    let layout = picture_layout(operation, array.device(), array.element(), array.shape, name)?;
+    if layout == array.node.layout { Ok(array.clone()) } else { Job::copy(array, layout) }
 }

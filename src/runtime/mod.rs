@@ -6,6 +6,7 @@ mod compute;
 mod device;
 #[cfg(feature = "egl")]
 pub(crate) mod discover;
+mod exchange;
 mod execute;
 mod fragment;
 mod fusion;
@@ -16,6 +17,8 @@ mod plan;
 mod pool;
 mod precision;
 mod programs;
+mod reading;
+mod recorder;
 mod self_test;
 mod submit;
 mod transfer;
@@ -24,8 +27,7 @@ mod windows;
 pub(crate) use array::Array;
 pub(crate) use bind::{Argument, Job, NamedArguments};
 pub(crate) use compute::ComputeShader;
-pub(crate) use device::Device;
-#[cfg(feature = "egl")]
-pub(crate) use device::Settings;
+pub(crate) use device::{Device, Settings};
 pub(crate) use fragment::Fragment;
+pub(crate) use reading::Reading;
 pub(crate) use transfer::HostBytes;

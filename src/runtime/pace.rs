@@ -131,10 +131,12 @@ impl Device {
         self.pace.is_measured.set(true);
         // The probe keeps itself short, and cutting it up would time the cuts.
         let (before, cautious) = (self.stats(), self.pace.budget.replace(u64::MAX));
+        let recording = self.recorder.swap(None);
         let seconds = seconds_for_each(gl, [1 << 10, 1 << 22], |len| {
             let (source, shape) = (Source::internal(PROBE.0, &[]), Shape::new(&[len])?);
             Job::internal(self, source, Vec::new(), shape, u8::TYPE)?.defer(self)?.eval()
         });
+        self.recorder.swap(recording);
         let measured = seconds.as_ref().map(|seconds| (PROBE.1 / seconds * self.pace.target) as u64);
         self.pace.budget.set(measured.unwrap_or(cautious).max(1));
         self.pace.queued.set(0);

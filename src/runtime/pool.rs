@@ -1,4 +1,5 @@
-//! The texture allocator. Creating a texture costs as much as many passes, so freed ones are kept.
+//! The allocator of textures and buffers. Creating one costs as much as many passes, so freed ones
+//! are kept.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -7,7 +8,7 @@ use std::rc::Rc;
 
 use super::Device;
 use crate::error::{Error, Result};
-use crate::gl::{Current, Layer, Receipt, Texture};
+use crate::gl::{Buffer, Current, Layer, Receipt, Texture};
 use crate::layout::{Layout, Page};
 
 /// The pool may hold this much, or twice what arrays hold if that is more.
@@ -19,33 +20,83 @@ const MAX_IDLE_ARRAYS: usize = 256;
 /// From this size, a software driver's allocation is first compared with the host's free memory.
 const LARGE_BYTES: u64 = 64 << 20;
 
+enum Stock {
+    /// Those of one array, all alike.
+    Textures(Vec<Texture>),
+    Buffer(Buffer),
+}
+
+impl Stock {
+    fn bytes(&self) -> u64 {
+        match self {
+            Self::Textures(textures) => {
+                textures.first().map_or(0, |first| first.extent.bytes() * textures.len() as u64)
+            }
+            Self::Buffer(buffer) => buffer.bytes as u64,
+        }
+    }
+
+    fn delete(self, gl: &Current) {
+        match self {
+            Self::Textures(textures) => textures.into_iter().for_each(|texture| gl.delete_texture(texture)),
+            Self::Buffer(buffer) => gl.delete_buffer(buffer),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Pool {
-    /// The textures of freed arrays. The longest idle come first.
-    idle: VecDeque<Vec<Texture>>,
-    /// The most that live and idle textures may hold together.
+    /// The longest idle come first.
+    idle: VecDeque<Stock>,
+    /// The most that live and idle memory may come to together.
     pub limit: Option<u64>,
 }
 
-/// The textures of one array, all alike. They go back to the pool when dropped.
-pub(super) struct Pooled {
-    textures: Vec<Texture>,
-    /// For the work that last wrote them.
-    receipt: RefCell<Option<Receipt>>,
+impl Pool {
+    pub fn delete(self, gl: &Current) {
+        self.idle.into_iter().for_each(|stock| stock.delete(gl));
+    }
+}
+
+/// Memory that goes back to the pool when dropped.
+struct Lease {
+    stock: Stock,
     device: Rc<Device>,
 }
 
-fn bytes(textures: &[Texture]) -> u64 {
-    textures[0].extent.bytes() * textures.len() as u64
+impl Drop for Lease {
+    fn drop(&mut self) {
+        let (device, stock) = (&self.device, std::mem::replace(&mut self.stock, Stock::Textures(Vec::new())));
+        device.count(|stats| {
+            stats.bytes_live -= stock.bytes();
+            stats.bytes_pooled += stock.bytes();
+        });
+        device.pool.borrow_mut().idle.push_back(stock);
+        // While someone else's context is current, freeing waits for this one's next call.
+        if device.pool_exceeds(device.idle_bound()) && device.gl.is_at_hand() {
+            device.trim_pool();
+        }
+    }
+}
+
+/// The textures of one array.
+pub(super) struct Pooled {
+    lease: Lease,
+    /// For the work that last wrote them.
+    receipt: RefCell<Option<Receipt>>,
 }
 
 impl Pooled {
     pub fn layer(&self, page: &Page) -> Layer<'_> {
-        Layer { texture: &self.textures[page.texture], index: page.layer }
+        Layer { texture: &self[page.texture], index: page.layer }
     }
 
     pub fn mark_written(&self, gl: &Current) {
         self.receipt.replace(Some(gl.receipt()));
+    }
+
+    pub fn receipt(&self) -> Option<Receipt> {
+        self.receipt.borrow().clone()
     }
 
     /// Fails if the driver has since reported that the work that wrote the textures may be lost.
@@ -58,54 +109,74 @@ impl Deref for Pooled {
     type Target = [Texture];
 
     fn deref(&self) -> &[Texture] {
-        &self.textures
+        let Stock::Textures(textures) = &self.lease.stock else { unreachable!("it was leased as textures") };
+        textures
     }
 }
 
-impl Drop for Pooled {
-    fn drop(&mut self) {
-        let (device, bytes) = (&self.device, bytes(&self.textures));
-        device.count(|stats| {
-            stats.bytes_live -= bytes;
-            stats.bytes_pooled += bytes;
-        });
-        device.pool.borrow_mut().idle.push_back(std::mem::take(&mut self.textures));
-        // While someone else's context is current, the textures wait for this one's next call.
-        if device.pool_exceeds(device.idle_bound()) && device.gl.is_at_hand() {
-            device.trim_pool();
-        }
+pub(crate) struct PooledBuffer(Lease);
+
+impl PooledBuffer {
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+}
+
+impl Deref for PooledBuffer {
+    type Target = Buffer;
+
+    fn deref(&self) -> &Buffer {
+        let Stock::Buffer(buffer) = &self.0.stock else { unreachable!("it was leased as a buffer") };
+        buffer
     }
 }
 
 impl Device {
     /// Textures with whatever their last user left in them.
     pub(super) fn allocate(self: &Rc<Self>, layout: &Layout) -> Result<Pooled> {
-        let textures = match self.reuse(layout) {
-            Some(textures) => textures,
-            None => self.create(layout)?,
+        let (extent, count) = (layout.extent(), layout.paging.textures);
+        let suits = |stock: &Stock| matches!(stock, Stock::Textures(found) if found[0].extent == extent && found.len() == count);
+        let lease = self.lease(extent.bytes() * count as u64, suits, &|gl| {
+            let textures = gl.create_textures(extent, count)?;
+            self.count(|stats| stats.textures_created += count as u64);
+            Ok(Stock::Textures(textures))
+        })?;
+        Ok(Pooled { lease, receipt: RefCell::default() })
+    }
+
+    /// A buffer that is not mapped, of up to [`Buffer::MAX_BYTES`].
+    pub(super) fn allocate_buffer(self: &Rc<Self>, bytes: usize) -> Result<PooledBuffer> {
+        let suits = |stock: &Stock| matches!(stock, Stock::Buffer(found) if found.bytes == bytes);
+        let mut lease = self.lease(bytes as u64, suits, &|gl| gl.create_buffer(bytes).map(Stock::Buffer))?;
+        if let Stock::Buffer(buffer) = &mut lease.stock {
+            self.gl.current()?.reset_buffer(buffer);
+        }
+        Ok(PooledBuffer(lease))
+    }
+
+    fn lease(
+        self: &Rc<Self>,
+        bytes: u64,
+        suits: impl Fn(&Stock) -> bool,
+        make: &dyn Fn(&Current) -> Result<Stock>,
+    ) -> Result<Lease> {
+        let position = self.pool.borrow().idle.iter().rposition(suits);
+        let reused = position.and_then(|position| self.pool.borrow_mut().idle.remove(position));
+        let (from_pool, stock) = match reused {
+            Some(stock) => (bytes, stock),
+            None => (0, self.create(bytes, make)?),
         };
         self.count(|stats| {
-            stats.bytes_live += bytes(&textures);
+            stats.bytes_pooled -= from_pool;
+            stats.bytes_live += bytes;
             stats.bytes_peak = stats.bytes_peak.max(stats.bytes_live);
         });
         self.trim_pool();
-        Ok(Pooled { textures, receipt: RefCell::default(), device: self.clone() })
+        Ok(Lease { stock, device: self.clone() })
     }
 
-    fn reuse(&self, layout: &Layout) -> Option<Vec<Texture>> {
-        let (idle, extent) = (&mut self.pool.borrow_mut().idle, layout.extent());
-        let suits = |textures: &Vec<Texture>| {
-            textures[0].extent == extent && textures.len() == layout.paging.textures
-        };
-        let textures = idle.remove(idle.iter().rposition(suits)?)?;
-        self.count(|stats| stats.bytes_pooled -= bytes(&textures));
-        Some(textures)
-    }
-
-    fn create(&self, layout: &Layout) -> Result<Vec<Texture>> {
-        let (extent, count) = (layout.extent(), layout.paging.textures);
+    fn create(&self, bytes: u64, make: &dyn Fn(&Current) -> Result<Stock>) -> Result<Stock> {
         let (limit, live) = (self.pool.borrow().limit, self.stats().bytes_live);
-        let bytes = extent.bytes() * count as u64;
         if let Some(limit) = limit {
             self.shrink_pool(limit.checked_sub(live + bytes).ok_or_else(|| {
                 Error::OutOfMemory(format!(
@@ -120,17 +191,15 @@ impl Device {
             if self.info.is_software && bytes >= LARGE_BYTES {
                 super::host_memory::check_room(bytes)?;
             }
-            gl.create_textures(extent, count)
+            make(&gl)
         };
-        let textures = match attempt() {
+        match attempt() {
             Err(Error::OutOfMemory(_)) if self.stats().bytes_pooled > 0 => {
                 self.empty_pool();
-                attempt()?
+                attempt()
             }
-            created => created?,
-        };
-        self.count(|stats| stats.textures_created += count as u64);
-        Ok(textures)
+            created => created,
+        }
     }
 
     fn idle_bound(&self) -> u64 {
@@ -154,9 +223,9 @@ impl Device {
         // If the context cannot be entered now, the textures wait for the next chance.
         let Some(Ok(gl)) = self.pool_exceeds(most_bytes).then(|| self.gl.current()) else { return };
         while self.pool_exceeds(most_bytes) {
-            let Some(textures) = self.pool.borrow_mut().idle.pop_front() else { return };
-            self.count(|stats| stats.bytes_pooled -= bytes(&textures));
-            textures.into_iter().for_each(|texture| gl.delete_texture(texture));
+            let Some(stock) = self.pool.borrow_mut().idle.pop_front() else { return };
+            self.count(|stats| stats.bytes_pooled -= stock.bytes());
+            stock.delete(&gl);
         }
     }
 }

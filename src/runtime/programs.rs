@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
@@ -19,11 +20,9 @@ use crate::tier::Tier;
 const MAX_PROGRAMS: usize = 512;
 const MAX_PASSES: usize = 2048;
 
-/// Uniform vectors left for the constants that some drivers keep among the uniforms.
-const SPARE_UNIFORM_VECTORS: usize = 2;
-
 pub(super) struct Linked {
     pub program: Program,
+    pub source: Rc<str>,
     /// Whether a run has been seen to write its target.
     pub is_proven: Cell<bool>,
 }
@@ -48,7 +47,7 @@ pub(super) enum Shortage {
 #[derive(Default)]
 pub(super) struct Programs {
     by_pass: FxHashMap<Pass, Result<Rc<Runnable>, Shortage>>,
-    by_source: FxHashMap<String, Rc<Linked>>,
+    by_source: FxHashMap<Rc<str>, Rc<Linked>>,
     reaches: FxHashMap<Pass, Rc<Reach>>,
 }
 
@@ -97,7 +96,7 @@ impl Device {
         if units.len() > self.info.max_inputs {
             return Ok(Err(Shortage::Textures(units.len())));
         }
-        if slots.len() > self.max_uniform_slots() {
+        if slots.len() > self.info.max_uniforms {
             return Ok(Err(Shortage::Uniforms(slots.len())));
         }
         let stages = match self.info.tier {
@@ -118,10 +117,6 @@ impl Device {
         Ok(Ok(Rc::new(Runnable { linked, slots, units, cost: Cost::new(&lowered) })))
     }
 
-    pub(super) fn max_uniform_slots(&self) -> usize {
-        4 * self.gl.caps.uniform_vectors.saturating_sub(SPARE_UNIFORM_VECTORS)
-    }
-
     /// The program for some source. The inner error is the driver's log.
     pub(super) fn link(&self, gl: &Current, stages: Stages) -> Result<Result<Rc<Linked>, String>> {
         let (Stages::Compute(source) | Stages::Fragment(source, _)) = stages;
@@ -130,15 +125,20 @@ impl Device {
             return Ok(Ok(linked.clone()));
         }
         log::trace!("compiling:\n{source}");
-        Ok(gl.compile(stages)?.map(|program| {
+        let start = Instant::now();
+        let compiled = gl.compile(stages)?;
+        let (lines, time) = (source.lines().count(), start.elapsed());
+        let linked = compiled.map(|program| {
             self.count(|stats| stats.programs_compiled += 1);
             if programs.by_source.len() >= MAX_PROGRAMS {
                 programs.clear(gl);
             }
-            let linked = Rc::new(Linked { program, is_proven: Cell::new(false) });
-            programs.by_source.insert(source.to_owned(), linked.clone());
+            let linked = Rc::new(Linked { program, source: source.into(), is_proven: Cell::new(false) });
+            programs.by_source.insert(linked.source.clone(), linked.clone());
             linked
-        }))
+        });
+        log::debug!("compiled a shader of {lines} lines in {time:.1?}");
+        Ok(linked)
     }
 }
 

@@ -22,8 +22,7 @@ pub(super) struct Verdict {
 
 pub(super) fn renders_floats(gl: &Gl) -> Result<bool> {
     let gl = gl.current()?;
-    let texture =
-        gl.create_textures(Extent { format: Format::Rgba32f, width: 1, height: 1, layers: 1 }, 1)?.remove(0);
+    let texture = gl.create_textures(Extent::one_texel(Format::Rgba32f), 1)?.remove(0);
     let bound = gl.bind_target(texture.first_layer());
     gl.delete_texture(texture);
     match bound {

@@ -25,7 +25,8 @@ impl Device {
             self.pace.spend(gl, per_texel.saturating_mul(region.texels() as u64));
             prepare(region);
             let piece = Work { region, ..work };
-            if linked.is_proven.get() { gl.run(piece)? } else { prove(gl, linked, piece)? }
+            let run = || self.recorder.record(gl, linked, || gl.run(piece));
+            if linked.is_proven.get() { run()? } else { prove(gl, linked, piece, run)? }
         }
         Ok(())
     }
@@ -40,14 +41,14 @@ impl Device {
 
 /// Some drivers link a program that they cannot run, and then skip its draws with no error; so a
 /// first run must be seen to overwrite a marked texel.
-fn prove(gl: &Current, linked: &Linked, work: Work) -> Result<()> {
+fn prove(gl: &Current, linked: &Linked, work: Work, run: impl Fn() -> Result<()>) -> Result<()> {
     let (target, texel) = (work.targets[0], Rect { width: 1, height: 1, ..work.region });
     let channels = target.texture.extent.format.texel_bytes() / 4;
     // The right result may equal one mark, but not both.
     for mark in [[0x5a3c_96e1_u32; 4], [0x2b7d_41c8; 4]] {
         let mut found = [0u32; 4];
         gl.write_texels(target, texel, bytemuck::cast_slice(&mark[..channels]));
-        gl.run(work)?;
+        run()?;
         gl.read_texels(target, texel, bytemuck::cast_slice_mut(&mut found[..channels]))?;
         gl.check("running a new program")?;
         if found[..channels] != mark[..channels] {

@@ -22,15 +22,20 @@ pub(crate) enum HostBytes<'a> {
         row: usize,
         stride: usize,
     },
+    /// Fills each slice that it is given with the next whole elements.
+    #[cfg(feature = "ndarray")]
+    Stream(&'a dyn Fn(&mut [u8])),
 }
 
 impl HostBytes<'_> {
-    /// Fills `to` from this position in the array.
+    /// Fills `to` from this position in the array. Calls go through the array in order.
     fn copy(self, mut from: usize, mut to: &mut [u8]) {
         while !to.is_empty() {
             let run = match self {
                 Self::Dense(bytes) => &bytes[from..],
                 Self::Rows { bytes, row, stride } => &bytes[from / row * stride..][from % row..row],
+                #[cfg(feature = "ndarray")]
+                Self::Stream(fill) => return fill(to),
             };
             let (now, later) = to.split_at_mut(run.len().min(to.len()));
             now.copy_from_slice(&run[..now.len()]);
@@ -40,16 +45,16 @@ impl HostBytes<'_> {
 }
 
 /// Some rows of a page, and the bytes of the array that they hold.
-struct Strip {
-    page: Page,
-    bytes: std::ops::Range<usize>,
+pub(super) struct Strip {
+    pub page: Page,
+    pub bytes: std::ops::Range<usize>,
     /// The bytes in each row of texels, if that is more than the array's.
     padded_row: Option<usize>,
 }
 
 /// Covers an array with strips. A page of dense rows that need no padding goes in one, straight from
 /// the slice.
-fn strips(layout: Layout, is_dense: bool) -> impl Iterator<Item = Strip> {
+pub(super) fn strips(layout: Layout, is_dense: bool) -> impl Iterator<Item = Strip> {
     let (extent, pitch_bytes) = (layout.extent(), layout.pitch_bytes());
     let (full_rows, texel_bytes) = (layout.len / layout.pitch, extent.format.texel_bytes());
     let is_direct = is_dense && pitch_bytes == extent.row_bytes();
@@ -145,10 +150,7 @@ impl Array {
                 to.copy_from_slice(&from[..to.len()]);
             }
         }
-        self.device().count(|stats| {
-            stats.read_backs += 1;
-            stats.bytes_read += bytes.len() as u64;
-        });
+        self.device().count_read_back(bytes.len());
         gl.check("reading back")
     }
 
@@ -157,5 +159,14 @@ impl Array {
         let mut value = T::zeroed();
         self.read(bytemuck::bytes_of_mut(&mut value))?;
         Ok(value)
+    }
+}
+
+impl Device {
+    pub(super) fn count_read_back(&self, bytes: usize) {
+        self.count(|stats| {
+            stats.read_backs += 1;
+            stats.bytes_read += bytes as u64;
+        });
     }
 }

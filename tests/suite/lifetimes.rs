@@ -63,7 +63,7 @@ fn a_drop_under_a_foreign_context_waits_for_the_next_call() {
         |_| {},
         |ctx| {
             let arrays: Vec<GpuArray<u8>> = (0..300).map(|_| ctx.upload(&[1])).collect::<Result<_>>()?;
-            let (host, objects) = (host::Host::es(), driver::seen().objects);
+            let (host, objects) = (host::Host::new(host::Api::Es).unwrap(), driver::seen().objects);
             drop(arrays);
             assert!(host.is_current() && driver::seen().objects == objects);
             assert_eq!(ctx.upload(&[7u8])?.item()?, 7);

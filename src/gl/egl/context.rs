@@ -7,7 +7,6 @@ use khronos_egl as egl;
 use super::exit::Visit;
 use super::library::Library;
 use crate::error::{Error, Result};
-use crate::gl::Platform;
 use crate::tier::Tier;
 
 /// `EGL_EXT_create_context_robustness`: report a GPU reset, rather than carry on with garbage.
@@ -23,29 +22,34 @@ thread_local! {
 }
 
 /// What was current before.
-#[derive(Clone, Copy)]
-struct Binding {
-    api: u32,
-    display: egl::Display,
-    surfaces: [Option<egl::Surface>; 2],
-    context: egl::Context,
+enum Displaced {
+    Egl {
+        api: u32,
+        display: egl::Display,
+        surfaces: [Option<egl::Surface>; 2],
+        context: egl::Context,
+    },
+    #[cfg(target_os = "linux")]
+    Glx(super::glx::Displaced),
 }
 
-pub(super) struct Headless {
+pub(in crate::gl) struct Headless {
     library: &'static Library,
     /// Never terminated: all users of a device share its display, and EGL does not count them.
     display: egl::Display,
     context: egl::Context,
+    /// OpenGL ES, or desktop OpenGL where the driver has no ES.
+    api: u32,
     /// For drivers that need some surface. Nothing is drawn to it.
     surface: Option<egl::Surface>,
-    displaced: Cell<Option<Binding>>,
+    displaced: Cell<Option<Displaced>>,
     visit: Cell<Option<Visit>>,
     /// Whether `eglGetProcAddress` finds core functions too.
     pub has_all_addresses: bool,
 }
 
 impl Headless {
-    pub fn new(library: &'static Library, display: egl::Display, tier: Option<Tier>) -> Result<Self> {
+    pub(super) fn new(library: &'static Library, display: egl::Display, tier: Option<Tier>) -> Result<Self> {
         let failed = |step: &'static str| {
             move |cause: egl::Error| Error::NoDevice(format!("{step} failed ({cause:?})"))
         };
@@ -56,15 +60,12 @@ impl Headless {
 
         let needs_surface = !has("EGL_KHR_surfaceless_context");
         let surface_type = if needs_surface { egl::PBUFFER_BIT } else { 0 };
-        let wanted = [egl::SURFACE_TYPE, surface_type, egl::RENDERABLE_TYPE, egl::OPENGL_ES2_BIT, egl::NONE];
-        let config = egl.choose_first_config(display, &wanted).map_err(failed("eglChooseConfig"))?;
-        let config = config.ok_or_else(|| Error::NoDevice("it has no OpenGL ES 2.0 configuration".into()))?;
-
-        let mut versions = vec![vec![egl::CONTEXT_CLIENT_VERSION, 3], vec![egl::CONTEXT_CLIENT_VERSION, 2]];
+        let mut es_versions =
+            vec![vec![egl::CONTEXT_CLIENT_VERSION, 3], vec![egl::CONTEXT_CLIENT_VERSION, 2]];
         if let Some(tier) = tier.filter(|_| has("EGL_ANGLE_create_context_backwards_compatible")) {
             let (major, minor) = (if tier == Tier::Es2 { 2 } else { 3 }, i32::from(tier == Tier::Es31));
             let exact = [egl::CONTEXT_CLIENT_VERSION, major, egl::CONTEXT_MINOR_VERSION, minor];
-            versions.insert(0, [&exact[..], &EXACT_VERSION].concat());
+            es_versions.insert(0, [&exact[..], &EXACT_VERSION].concat());
         }
         let robustness = [
             (has("EGL_EXT_create_context_robustness"), &LOSE_CONTEXT_ON_RESET[..]),
@@ -73,16 +74,35 @@ impl Headless {
         ];
         let robustness: Vec<&[i32]> =
             robustness.into_iter().filter(|each| each.0).map(|each| each.1).collect();
-        let api = egl.query_api();
-        egl.bind_api(egl::OPENGL_ES_API).map_err(failed("eglBindAPI"))?;
-        let context = (versions.iter())
-            .flat_map(|version| {
-                robustness.iter().map(move |robust| [version, *robust, &[egl::NONE]].concat())
-            })
-            .find_map(|attributes| egl.create_context(display, config, None, &attributes).ok());
-        let _ = egl.bind_api(api);
-        let context = context.ok_or_else(|| Error::NoDevice("it gives no OpenGL ES context".into()))?;
-
+        let core_versions = [[4, 3], [3, 3]].map(|[major, minor]| {
+            let profile = [egl::CONTEXT_OPENGL_PROFILE_MASK, egl::CONTEXT_OPENGL_CORE_PROFILE_BIT];
+            [[egl::CONTEXT_MAJOR_VERSION, major], [egl::CONTEXT_MINOR_VERSION, minor], profile].concat()
+        });
+        let create = |(api, bit, versions): (u32, i32, &[Vec<i32>])| {
+            egl.bind_api(api).ok()?;
+            let wanted = [egl::SURFACE_TYPE, surface_type, egl::RENDERABLE_TYPE, bit, egl::NONE];
+            let config = egl.choose_first_config(display, &wanted).ok()??;
+            let with_each = |version: &Vec<i32>| {
+                robustness.iter().map(|robust| [version, *robust, &[egl::NONE]].concat()).collect::<Vec<_>>()
+            };
+            let mut attempts = versions.iter().flat_map(with_each);
+            Some((
+                api,
+                config,
+                attempts
+                    .find_map(|attributes| egl.create_context(display, config, None, &attributes).ok())?,
+            ))
+        };
+        let apis = [
+            (egl::OPENGL_ES_API, egl::OPENGL_ES2_BIT, &es_versions[..]),
+            (egl::OPENGL_API, egl::OPENGL_BIT, &core_versions),
+        ];
+        let chosen_api = egl.query_api();
+        let created = apis.into_iter().find_map(create);
+        let _ = egl.bind_api(chosen_api);
+        let (api, config, context) = created.ok_or_else(|| {
+            Error::NoDevice("it gives neither an OpenGL ES 2.0 nor an OpenGL 3.3 context".into())
+        })?;
         let smallest = [egl::WIDTH, 1, egl::HEIGHT, 1, egl::NONE];
         let surface =
             needs_surface.then(|| egl.create_pbuffer_surface(display, config, &smallest)).transpose();
@@ -91,61 +111,73 @@ impl Headless {
         })?;
         let has_all_addresses = version >= (1, 5) || has("EGL_KHR_get_all_proc_addresses");
         let (displaced, visit) = Default::default();
-        Ok(Self { library, display, context, surface, displaced, visit, has_all_addresses })
+        Ok(Self { library, display, context, api, surface, displaced, visit, has_all_addresses })
     }
-}
 
-impl Platform for Headless {
-    fn enter(&self) -> Result<()> {
+    /// Makes the context current. It stays so after `leave`, unless it displaced another.
+    pub fn enter(&self) -> Result<()> {
         let egl = &self.library.egl;
         self.visit.set(Some(Visit::start()?));
         let current = egl.get_current_context();
         if current == Some(self.context) && OURS.get() == current {
             return Ok(());
         }
-        let displaced = current.filter(|_| OURS.get() != current).zip(egl.get_current_display());
-        let displaced = displaced.map(|(context, display)| {
+        let (api, foreign) =
+            (egl.query_api(), current.filter(|&context| OURS.get() != current && context != self.context));
+        self.displaced.set(foreign.zip(egl.get_current_display()).map(|(context, display)| {
             let surfaces = [egl::DRAW, egl::READ].map(|which| egl.get_current_surface(which));
-            Binding { api: egl.query_api(), display, surfaces, context }
+            Displaced::Egl { api, display, surfaces, context }
+        }));
+        let _ = egl.bind_api(self.api);
+        let make_current = || egl.make_current(self.display, self.surface, self.surface, Some(self.context));
+        let made = make_current();
+        #[cfg(target_os = "linux")]
+        let made = made.or_else(|cause| {
+            self.displaced.set(Some(Displaced::Glx(super::glx::Displaced::take().ok_or(cause)?)));
+            make_current()
         });
-        self.displaced.set(displaced.filter(|binding| binding.context != self.context));
-        let api = egl.query_api();
-        let _ = egl.bind_api(egl::OPENGL_ES_API);
-        let made = egl.make_current(self.display, self.surface, self.surface, Some(self.context));
-        // An app that chose desktop GL earlier may yet create its context.
-        if api == egl::OPENGL_API {
-            let _ = egl.bind_api(api);
-        }
+        // An app that chose its API earlier may yet create its context.
+        let _ = egl.bind_api(api);
         made.map_err(|cause| {
             self.leave();
             match cause {
                 egl::Error::ContextLost => Error::ContextLost,
-                _ => Error::Driver(format!(
-                    "eglMakeCurrent failed ({cause:?}); is a GLX context current on this thread?"
-                )),
+                _ => Error::Driver(format!("eglMakeCurrent failed ({cause:?})")),
             }
         })?;
         OURS.set(Some(self.context));
         Ok(())
     }
 
-    fn leave(&self) {
-        if let Some(Binding { api, display, surfaces: [draw, read], context }) = self.displaced.take() {
-            let egl = &self.library.egl;
-            let _ = egl.bind_api(api);
-            let _ = egl.make_current(display, draw, read, Some(context));
+    /// Gives the thread back whatever `enter` took from someone else.
+    pub fn leave(&self) {
+        let egl = &self.library.egl;
+        if let Some(displaced) = self.displaced.take() {
+            match displaced {
+                Displaced::Egl { api, display, surfaces: [draw, read], context } => {
+                    let _ = egl.bind_api(api);
+                    let _ = egl.make_current(display, draw, read, Some(context));
+                }
+                #[cfg(target_os = "linux")]
+                Displaced::Glx(glx) => {
+                    let _ = egl.make_current(self.display, None, None, None);
+                    glx.restore();
+                }
+            }
             OURS.set(None);
         }
         self.visit.take();
     }
 
-    fn is_at_hand(&self) -> bool {
+    /// Whether one of the crate's own contexts is current.
+    pub fn is_at_hand(&self) -> bool {
         self.library.egl.get_current_context().is_some_and(|current| OURS.get() == Some(current))
     }
 }
 
 impl Drop for Headless {
     fn drop(&mut self) {
+        self.leave();
         let Ok(_visit) = Visit::start() else { return };
         let (egl, _serial) = (&self.library.egl, Library::lock());
         // A context that is still current would outlive its destruction.

@@ -14,7 +14,7 @@ const NAMES: [&str; 2] = if cfg!(target_os = "windows") {
     ["libEGL.dll", "libGLESv2.dll"]
 } else if cfg!(target_os = "macos") {
     ["libEGL.dylib", "libGLESv2.dylib"]
-} else if cfg!(target_os = "android") {
+} else if cfg!(any(target_os = "android", target_os = "openbsd")) {
     ["libEGL.so", "libGLESv2.so"]
 } else {
     ["libEGL.so.1", "libGLESv2.so.2"]

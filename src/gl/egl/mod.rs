@@ -4,16 +4,20 @@ mod context;
 mod exit;
 #[cfg(target_os = "linux")]
 mod gbm;
+#[cfg(target_os = "linux")]
+mod glx;
 mod library;
 
 use std::ffi::c_void;
 use std::path::Path;
 
+use glow::HasContext;
 use khronos_egl as egl;
 
+pub(super) use self::context::Headless;
 use self::exit::Visit;
 use self::library::Library;
-use super::{Gl, Loader};
+use super::{Gl, Loader, Owner};
 use crate::error::{Error, Result};
 use crate::tier::Tier;
 
@@ -62,11 +66,15 @@ impl Candidate {
             Place::DefaultDisplay => unsafe { library.egl.get_display(egl::DEFAULT_DISPLAY) },
         };
         let display = display.ok_or_else(|| Error::NoDevice("no display".into()))?;
-        let context = context::Headless::new(library, display, tier)?;
+        let context = Headless::new(library, display, tier)?;
         let has_all_addresses = context.has_all_addresses;
         let loader: Loader = &mut |name| library.gl_function(name, has_all_addresses);
-        // SAFETY: the functions come from the library that made the context.
-        unsafe { Gl::new(Box::new(context), loader) }
+        context.enter()?;
+        // SAFETY: the context is current, and the functions come from the library that made it.
+        let gl = unsafe { Gl::new(loader, Owner::Crate(context)) }?;
+        // SAFETY: the guard makes the context current. Dropping it gives the thread back.
+        unsafe { gl.current()?.gl.disable(glow::DITHER) };
+        Ok(gl)
     }
 }
 

@@ -22,8 +22,14 @@ pub fn tiers() -> impl Iterator<Item = Tier> {
     [Tier::Es2, Tier::Es3, Tier::Es31].into_iter().filter(|&tier| tier <= BEST.tier)
 }
 
+/// `GLARRAY_TEST_HOST` puts each context inside a hostile app's: `es` or `core`.
 pub fn every_tier(test: impl Fn(&Context) -> Result<()>) {
-    every_tier_with(|builder| builder, test);
+    let api = match std::env::var("GLARRAY_TEST_HOST").as_deref() {
+        Ok("es") => host::Api::Es,
+        Ok("core") => host::Api::Core,
+        _ => return every_tier_with(|builder| builder, test),
+    };
+    tiers().for_each(|tier| host::Host::new(api).unwrap().check_guest(Context::builder().tier(tier), &test));
 }
 
 pub fn every_tier_with(

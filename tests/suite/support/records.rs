@@ -10,7 +10,7 @@ use std::path::Path;
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
 thread_local! {
-    static WARNINGS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+    static RECORDS: RefCell<Vec<(Level, String)>> = const { RefCell::new(Vec::new()) };
     static PANICS: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -24,9 +24,7 @@ impl Log for Collector {
     fn log(&self, record: &Record) {
         assert!(!PANICS.take(), "the logger was told to panic");
         let text = record.args().to_string();
-        if record.level() <= Level::Warn {
-            WARNINGS.with_borrow_mut(|warnings| warnings.push(text));
-        } else if let Some(folder) = std::env::var_os("GLARRAY_TEST_SHADERS")
+        if let Some(folder) = std::env::var_os("GLARRAY_TEST_SHADERS")
             && let Some(source) = text.strip_prefix("compiling:\n")
             && source.contains("#define ONE")
         {
@@ -35,6 +33,11 @@ impl Log for Collector {
             std::fs::write(Path::new(&folder).join(format!("{:016x}.frag", hasher.finish())), source)
                 .unwrap();
         }
+        let _ = RECORDS.try_with(|records| {
+            let records = &mut *records.borrow_mut();
+            records.drain(..records.len().saturating_sub(20));
+            records.push((record.level(), text));
+        });
     }
 
     fn flush(&self) {}
@@ -45,9 +48,13 @@ pub fn start() {
     log::set_max_level(LevelFilter::Trace);
 }
 
-/// The warnings on this thread since the last call.
+/// The latest records on this thread since the last call.
+pub fn take_all() -> Vec<String> {
+    RECORDS.take().into_iter().map(|record| record.1).collect()
+}
+
 pub fn take_warnings() -> Vec<String> {
-    WARNINGS.take()
+    RECORDS.take().into_iter().filter(|record| record.0 <= Level::Warn).map(|record| record.1).collect()
 }
 
 pub fn panic_at_next_record() {

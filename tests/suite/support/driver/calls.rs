@@ -1,6 +1,6 @@
 //! The GL functions that the faulty driver stands in for.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::{LazyLock, Mutex, OnceLock};
 
@@ -46,6 +46,9 @@ macro_rules! intercept {
 }
 
 intercept! {
+    fn eglBindAPI(real; api: u32) -> u32 {
+        real(if api == khronos_egl::OPENGL_ES_API && FAULTS.get().lacks_es { 0 } else { api })
+    }
     fn glShaderSource(real; shader: u32, count: i32, strings: *const *const u8, lengths: *const i32) {
         // SAFETY: the crate passes one string with its length.
         let source = String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(*strings, *lengths as usize) });
@@ -87,6 +90,7 @@ intercept! {
         real();
     }
     fn glFinish(real;) {
+        see(|seen| seen.waits += 1);
         submitted();
         real();
     }
@@ -103,6 +107,8 @@ intercept! {
         if has_memory() { real(target, level, x, y, w, h, format, ty, data) }
     }
     fn glReadPixels(real; x: i32, y: i32, w: i32, h: i32, format: u32, ty: u32, data: *mut u8) {
+        // A low address is an offset into a buffer.
+        see(|seen| seen.waits += usize::from(data as usize > u32::MAX as usize));
         if has_memory() { real(x, y, w, h, format, ty, data) }
     }
     fn glBufferData(real; target: u32, size: isize, data: *const u8, usage: u32) {
@@ -119,6 +125,20 @@ intercept! {
     }
     fn glGenBuffers(real; count: i32, names: *mut u32) {
         if may_make(count) { real(count, names) }
+    }
+    fn glGenVertexArrays(real; count: i32, names: *mut u32) {
+        if may_make(count) { real(count, names) }
+    }
+    fn glDeleteVertexArrays(real; count: i32, names: *const u32) {
+        deleted(count);
+        real(count, names);
+    }
+    fn glFenceSync(real; condition: u32, flags: u32) -> usize {
+        if may_make(1) { real(condition, flags) } else { 0 }
+    }
+    fn glDeleteSync(real; fence: usize) {
+        deleted(1);
+        real(fence);
     }
     fn glCreateShader(real; stage: u32) -> u32 {
         if may_make(1) { real(stage) } else { 0 }
@@ -255,15 +275,27 @@ fn submitted() {
 
 fn masked(text: *const c_char) -> *const c_char {
     /// GL's strings must outlive the call.
-    static KEPT: LazyLock<Mutex<HashMap<String, String>>> = LazyLock::new(Mutex::default);
-    if text.is_null() || !FAULTS.get().lacks_float_targets {
+    static KEPT: LazyLock<Mutex<HashSet<String>>> = LazyLock::new(Mutex::default);
+    let faults = FAULTS.get();
+    let masks = [
+        (
+            faults.lacks_float_targets,
+            &[("ES 3.2", "ES 3.0"), ("ES 3.1", "ES 3.0"), ("GL_EXT_color_buffer_float", "masked")][..],
+        ),
+        (faults.lacks_es_shaders, &[("GL_ARB_ES", "masked")]),
+        (
+            faults.lacks_srgb_switches,
+            &[("GL_EXT_texture_sRGB_decode", "masked"), ("GL_EXT_sRGB_write_control", "masked")],
+        ),
+    ];
+    if text.is_null() {
         return text;
     }
     // SAFETY: GL gave a C string.
-    let text = unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned();
-    let changed = text
-        .replace("ES 3.2", "ES 3.0")
-        .replace("ES 3.1", "ES 3.0")
-        .replace("GL_EXT_color_buffer_float", "GL_masked");
-    KEPT.lock().unwrap().entry(text).or_insert(changed + "\0").as_ptr().cast()
+    let text = unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() + "\0";
+    let masks = masks.into_iter().filter(|mask| mask.0).flat_map(|mask| mask.1);
+    let (changed, mut kept) =
+        (masks.fold(text, |text, (from, to)| text.replace(from, to)), KEPT.lock().unwrap());
+    kept.insert(changed.clone());
+    kept.get(&changed).unwrap().as_ptr().cast()
 }

@@ -29,6 +29,12 @@ pub struct Faults {
     pub error: u32,
     /// The driver claims ES 3.0 at most, without `EXT_color_buffer_float`.
     pub lacks_float_targets: bool,
+    /// EGL offers only desktop GL.
+    pub lacks_es: bool,
+    /// Desktop GL does not claim to compile GLSL ES.
+    pub lacks_es_shaders: bool,
+    /// sRGB decoding and encoding cannot be turned off.
+    pub lacks_srgb_switches: bool,
     /// The renderer's name says NVIDIA.
     pub poses_as_nvidia: bool,
     /// The driver has only what the specification of this tier promises, and 2048-texel textures.
@@ -38,12 +44,14 @@ pub struct Faults {
 /// What the driver has seen on this thread.
 #[derive(Clone, Debug, Default)]
 pub struct Seen {
-    /// Textures, framebuffers, buffers, shaders and programs that were made and not deleted.
+    /// GL objects that were made and not deleted.
     pub objects: isize,
     /// Draws and dispatches since the last flush or wait.
     pub queued: usize,
     /// Flushes and waits that had work to hand over.
     pub submissions: usize,
+    /// Calls that block until the GPU is done.
+    pub waits: usize,
     /// Errors from `KHR_debug`, and uses of more than the limits allow.
     pub complaints: Vec<String>,
 }
@@ -76,6 +84,13 @@ pub fn inject(change: impl FnOnce(&mut Faults)) {
     let mut faults = FAULTS.get();
     change(&mut faults);
     FAULTS.set(faults);
+}
+
+/// The faulty driver's function.
+pub fn address(name: &CStr) -> *const c_void {
+    LazyLock::force(&SHIM);
+    // SAFETY: the argument is a C string.
+    unsafe { calls::get_address(name.as_ptr()) }
 }
 
 /// Puts a context on the faulty driver.

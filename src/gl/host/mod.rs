@@ -1,0 +1,268 @@
+//! Working inside an app's own context: borrowing its state for one call, and giving it back.
+
+mod state;
+mod witness;
+
+use std::cell::RefCell;
+
+use glow::HasContext;
+
+use self::state::{State, Value};
+use self::witness::Witness;
+use super::{Current, Gl, Version};
+use crate::error::Result;
+use crate::tier::Tier;
+
+const PACK_INVERT_MESA: u32 = 0x8758;
+const PACK_REVERSE_ROW_ORDER_ANGLE: u32 = 0x93A4;
+const ALPHA_TEST: u32 = 0x0BC0;
+const POLYGON_STIPPLE: u32 = 0x0B42;
+
+/// A part of the context's state that the crate is about to change or depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    Program,
+    Framebuffers,
+    /// Whatever could stop or alter a fragment, and the viewport.
+    Drawing,
+    Vertices,
+    Scissor,
+    ClearColor,
+    /// How pixels lie in host memory.
+    Transfers,
+    TextureUnit(u32),
+    ImageUnit(u32),
+    /// Whether colours are encoded for an sRGB target.
+    SrgbWrites,
+}
+
+type Deletion = Box<dyn FnOnce(&Current)>;
+
+/// The most departed users whose objects wait. The contexts of the oldest are probably gone.
+const MAX_DEPARTED: usize = 64;
+
+thread_local! {
+    /// What is left to delete for users that were dropped while their app's context was not current.
+    static DEPARTED: RefCell<Vec<(Witness, Vec<Deletion>)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The crate's stay in an app's context.
+#[derive(Default)]
+pub(super) struct Host {
+    witness: RefCell<Option<Witness>>,
+    loan: RefCell<Loan>,
+    deletions: RefCell<Vec<Deletion>>,
+}
+
+/// What the present call has taken.
+#[derive(Default)]
+struct Loan {
+    parts: Vec<Part>,
+    /// Given back last to first, since setting some states disturbs those borrowed before them.
+    saved: Vec<(State, Value)>,
+    /// The app's own errors, which it had not yet asked for.
+    errors: Vec<u32>,
+}
+
+impl Host {
+    /// Changes nothing in whichever context is current.
+    pub fn is_current(&self, context: &Gl) -> bool {
+        // A context that has been reset knows no object, and must still be entered to say so.
+        self.witness
+            .borrow()
+            .as_ref()
+            .is_none_or(|witness| witness.is_here(context) || context.check_reset().is_err())
+    }
+
+    pub fn leave_for_later(&self, deletion: Deletion) {
+        self.deletions.borrow_mut().push(deletion);
+    }
+
+    /// Deletes the witness, or leaves it to find the context again.
+    pub fn depart(&self, context: &Gl) {
+        let is_current = context.current().is_ok();
+        let Some(witness) = self.witness.take() else { return };
+        if is_current {
+            return witness.delete(context);
+        }
+        let _ = DEPARTED.try_with(|departed| {
+            let departed = &mut *departed.borrow_mut();
+            departed.drain(..departed.len().saturating_sub(MAX_DEPARTED));
+            departed.push((witness, self.deletions.take()));
+        });
+    }
+}
+
+impl Current<'_> {
+    pub(super) fn start_loan(&self, host: &Host) {
+        host.loan.borrow_mut().errors = self.take_error_codes();
+        let is_here = |(witness, _): &mut (Witness, _)| witness.is_here(self.context);
+        let found =
+            DEPARTED.try_with(|departed| departed.borrow_mut().extract_if(.., is_here).collect::<Vec<_>>());
+        for (witness, deletions) in found.into_iter().flatten() {
+            deletions.into_iter().for_each(|delete| delete(self));
+            witness.delete(self.context);
+        }
+    }
+
+    /// Follows the first `start_loan`.
+    pub(super) fn mark_host(&self, host: &Host) -> Result<()> {
+        host.witness.replace(Some(Witness::new(self)?));
+        Ok(())
+    }
+
+    pub(super) fn end_loan(&self, host: &Host) {
+        // The arrays that an error concerns will report it. The app must not find it.
+        let _ = self.check("running passes");
+        let loan = &mut *host.loan.borrow_mut();
+        loan.parts.clear();
+        loan.saved.drain(..).rev().for_each(|(state, value)| state.set(self, value));
+        loan.errors.drain(..).for_each(|code| self.raise(host, code));
+    }
+
+    /// GL cannot be handed an error, only provoked into one. These calls change nothing else.
+    fn raise(&self, host: &Host, code: u32) {
+        // SAFETY: each call fails, and none touches host memory.
+        unsafe {
+            match code {
+                glow::INVALID_ENUM => self.gl.enable(glow::NONE),
+                glow::INVALID_VALUE => self.gl.viewport(0, 0, -1, -1),
+                glow::INVALID_OPERATION => {
+                    host.witness.borrow().iter().for_each(|witness| witness.misuse(self))
+                }
+                _ => log::warn!("the app's GL context held the error {code:#06x}, which is now cleared"),
+            }
+        }
+    }
+
+    /// In an app's context, saves this part of the state if the call has not yet, and puts it as a
+    /// new context has it. Tells whether it did.
+    pub(super) fn borrow(&self, part: Part) -> bool {
+        let Some(host) = self.context.host() else { return false };
+        if host.loan.borrow().parts.contains(&part) {
+            return false;
+        }
+        let mut saved = Vec::new();
+        for (state, needed) in self.states_of(part) {
+            let found = state.get(self);
+            if needed != Some(found) {
+                saved.push((state, found));
+                needed.inspect(|&needed| state.set(self, needed));
+            }
+        }
+        let loan = &mut *host.loan.borrow_mut();
+        loan.parts.push(part);
+        loan.saved.extend(saved);
+        true
+    }
+
+    /// Each state, and the value that the crate needs it to keep, unless the crate sets it itself.
+    fn states_of(&self, part: Part) -> Vec<(State, Option<Value>)> {
+        let (caps, extras, version) = (&self.context.caps, &self.context.extras, Version(self.gl));
+        let is_es3 = caps.tier >= Tier::Es3;
+        let mut states = Vec::new();
+        let mut add = |exists: bool, state: State, needed: Option<i64>| {
+            states.extend(exists.then(|| (state, needed.map(|needed| state.filled(needed)))));
+        };
+        // Setting one viewport or scissor box without an index sets them all.
+        let viewports = || (0..caps.viewports).map(Some).chain((caps.viewports == 0).then_some(None));
+        match part {
+            Part::Program => {
+                add(is_es3, State::FeedbackRuns, Some(0));
+                add(true, State::Program, None);
+            }
+            Part::Framebuffers => {
+                add(
+                    caps.has_read_framebuffer,
+                    State::Framebuffer(glow::READ_FRAMEBUFFER, glow::READ_FRAMEBUFFER_BINDING),
+                    None,
+                );
+                add(true, State::Framebuffer(glow::FRAMEBUFFER, glow::FRAMEBUFFER_BINDING), None);
+            }
+            Part::Drawing => {
+                let clips = version.is_desktop()
+                    || version.has("GL_EXT_clip_cull_distance")
+                    || version.has("GL_APPLE_clip_distance");
+                let switches = [
+                    (true, &[glow::CULL_FACE, glow::DITHER, glow::DEPTH_TEST, glow::STENCIL_TEST][..]),
+                    (true, &[glow::SAMPLE_ALPHA_TO_COVERAGE, glow::SAMPLE_COVERAGE]),
+                    (is_es3, &[glow::RASTERIZER_DISCARD]),
+                    (version.reaches((3, 1), (3, 2)), &[glow::SAMPLE_MASK]),
+                    (version.is_desktop(), &[glow::COLOR_LOGIC_OP, glow::POLYGON_SMOOTH]),
+                    (caps.has_fixed_functions, &[ALPHA_TEST, POLYGON_STIPPLE]),
+                    (clips, &std::array::from_fn::<_, 8, _>(|plane| glow::CLIP_DISTANCE0 + plane as u32)),
+                ];
+                for (exists, switches) in switches {
+                    switches.iter().for_each(|&switch| add(exists, State::Switch(switch, None), Some(0)));
+                }
+                let indexed = extras.color_mask_at.map_or(0, |_| caps.targets as u32);
+                for target in (0..indexed).map(Some).chain((indexed == 0).then_some(None)) {
+                    add(true, State::Switch(glow::BLEND, target), Some(0));
+                    add(true, State::ColorMask(target), Some(1));
+                }
+                add(true, State::Switch(glow::SCISSOR_TEST, viewports().next().flatten()), Some(0));
+                viewports().for_each(|index| add(true, State::Viewport(index), None));
+                add(version.is_desktop(), State::PolygonMode, Some(glow::FILL.into()));
+                add(extras.clip_control.is_some(), State::ClipOrigin, Some(glow::LOWER_LEFT.into()));
+            }
+            Part::Vertices => {
+                add(true, State::Buffer(glow::ARRAY_BUFFER, glow::ARRAY_BUFFER_BINDING), None);
+                add(is_es3, State::VertexArray, None);
+                add(!is_es3, State::FirstAttribute, None);
+                add(!is_es3 && extras.attribute_divisor.is_some(), State::FirstDivisor, Some(0));
+            }
+            Part::Scissor => viewports().for_each(|index| {
+                add(true, State::Switch(glow::SCISSOR_TEST, index), None);
+                add(true, State::ScissorBox(index), None);
+            }),
+            Part::ClearColor => add(true, State::ClearColor, Some(0)),
+            Part::Transfers => {
+                let has_buffers = is_es3 || version.has("GL_NV_pixel_buffer_object");
+                add(
+                    has_buffers,
+                    State::Buffer(glow::PIXEL_PACK_BUFFER, glow::PIXEL_PACK_BUFFER_BINDING),
+                    Some(0),
+                );
+                add(
+                    has_buffers,
+                    State::Buffer(glow::PIXEL_UNPACK_BUFFER, glow::PIXEL_UNPACK_BUFFER_BINDING),
+                    Some(0),
+                );
+                let unpacking = [glow::UNPACK_ROW_LENGTH, glow::UNPACK_SKIP_ROWS, glow::UNPACK_SKIP_PIXELS];
+                let packing = [glow::PACK_ROW_LENGTH, glow::PACK_SKIP_ROWS, glow::PACK_SKIP_PIXELS];
+                let parameters = [
+                    (true, &[glow::PACK_ALIGNMENT, glow::UNPACK_ALIGNMENT][..], 4),
+                    (is_es3 || version.has("GL_EXT_unpack_subimage"), &unpacking, 0),
+                    (is_es3 || version.has("GL_NV_pack_subimage"), &packing, 0),
+                    (is_es3, &[glow::UNPACK_IMAGE_HEIGHT, glow::UNPACK_SKIP_IMAGES], 0),
+                    (version.is_desktop(), &[glow::PACK_SWAP_BYTES, glow::UNPACK_SWAP_BYTES], 0),
+                    (version.has("GL_MESA_pack_invert"), &[PACK_INVERT_MESA], 0),
+                    (version.has("GL_ANGLE_pack_reverse_row_order"), &[PACK_REVERSE_ROW_ORDER_ANGLE], 0),
+                ];
+                for (exists, names, needed) in parameters {
+                    names.iter().for_each(|&name| add(exists, State::PixelStore(name), Some(needed)));
+                }
+                add(extras.clamp_color.is_some(), State::ReadClamp, Some(glow::FIXED_ONLY.into()));
+            }
+            Part::TextureUnit(unit) => {
+                add(true, State::ActiveUnit, None);
+                add(true, State::Texture(unit, glow::TEXTURE_2D, glow::TEXTURE_BINDING_2D), None);
+                add(
+                    is_es3,
+                    State::Texture(unit, glow::TEXTURE_2D_ARRAY, glow::TEXTURE_BINDING_2D_ARRAY),
+                    None,
+                );
+                add(is_es3, State::Sampler(unit), Some(0));
+            }
+            Part::ImageUnit(unit) => add(true, State::Image(unit), None),
+            Part::SrgbWrites => {
+                add(self.controls_srgb_writes(), State::Switch(glow::FRAMEBUFFER_SRGB, None), Some(0))
+            }
+        }
+        states
+    }
+
+    pub(super) fn controls_srgb_writes(&self) -> bool {
+        Version(self.gl).is_desktop() || Version(self.gl).has("GL_EXT_sRGB_write_control")
+    }
+}
