@@ -1,6 +1,6 @@
 //! A checked kernel: typed statements on scalar registers. Vectors are already taken apart.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use super::{Source, Span};
 use crate::element::ElementType;
@@ -103,7 +103,8 @@ pub(crate) struct Function {
     pub params: Vec<Reg>,
     pub results: Vec<Reg>,
     pub body: Vec<Stmt>,
-    pub has_loop: bool,
+    /// The deepest nesting of loops, through calls too.
+    pub loop_depth: usize,
     /// The deepest nesting of statements and calls.
     pub depth: usize,
 }
@@ -192,6 +193,8 @@ pub(crate) struct For {
     pub includes_bound: bool,
     /// The variables from outside the loop that it changes.
     pub changed: Vec<Reg>,
+    /// The counter, and the registers of the body.
+    pub locals: Range<Reg>,
     /// Whether the body can `break` or `return`.
     pub can_leave: bool,
     pub body: Vec<Stmt>,

@@ -1,7 +1,7 @@
 //! Tracing loops. Short constant ones are unrolled, so that their offsets become constants.
 
 use super::lanes::Lanes;
-use super::trace::{Frame, Traced, Tracer};
+use super::trace::{Frame, REGISTERS_PER_STATEMENT, Traced, Tracer};
 use crate::ir::{Graph, Range, Val};
 use crate::lang::For;
 use crate::scalar::{Op, Scalar};
@@ -17,6 +17,8 @@ const UNROLL_WEIGHT: usize = 3000;
 const UNROLL_STATEMENTS: usize = 1 << 16;
 /// Nothing is unrolled into a graph larger than this.
 const MAX_UNROLLED_GRAPH: usize = 30_000;
+/// Nor once a kernel has run this many statements.
+const MAX_UNROLLED_STATEMENTS: usize = 1 << 19;
 
 /// What the values in a loop's head show about it.
 pub(super) struct LoopHead {
@@ -65,12 +67,14 @@ impl Tracer<'_> {
     }
 
     fn try_unrolling(&mut self, code: &For, trips: i64, frame: &mut Frame) -> Traced<bool> {
-        let is_too_large =
-            trips > MAX_UNROLLED_TRIPS[usize::from(code.can_leave)] || self.g.weight > MAX_UNROLLED_GRAPH;
+        let is_too_large = trips > MAX_UNROLLED_TRIPS[usize::from(code.can_leave)]
+            || self.g.weight > MAX_UNROLLED_GRAPH
+            || self.statements_run > MAX_UNROLLED_STATEMENTS;
         if trips > 1 && (is_too_large || self.rolled.contains(&code.site)) {
             return Ok(false);
         }
-        let before = frame.clone();
+        let masks_before = (frame.active, frame.returned);
+        let changed_before = frame.values(&code.changed);
         let mut counter = frame.registers[code.start].value;
         let step = frame.registers[code.step].value;
         let (statements_before, weight_before) = (self.statements_run, self.g.weight);
@@ -82,8 +86,9 @@ impl Tracer<'_> {
             if will_exceed(self.statements_run - statements_before, UNROLL_STATEMENTS)
                 || will_exceed(self.g.weight - weight_before, UNROLL_WEIGHT)
             {
-                *frame = before;
-                self.rolled.push(code.site);
+                (frame.active, frame.returned) = masks_before;
+                frame.set(&code.changed, changed_before);
+                self.rolled.insert(code.site);
                 return Ok(false);
             }
         }
@@ -104,9 +109,7 @@ impl Tracer<'_> {
         let (trip, currents) = self.g.open_loop(limit.trips, &flatten(&firsts));
         let mut currents = self.regroup(&currents);
         let [alive, returned, summed] = last_three(&mut currents);
-        for (&reg, value) in code.changed.iter().zip(currents) {
-            frame.registers[reg].value = value;
-        }
+        frame.set(&code.changed, currents);
 
         // An integer counter is derived from the trip number, which keeps its range known.
         let counter = match ty {
@@ -143,11 +146,19 @@ impl Tracer<'_> {
         let finals = self.g.close_loop(proceed, &flatten(&nexts));
         let mut finals = self.regroup(&finals);
         let [_, returned, _] = last_three(&mut finals);
-        for (&reg, value) in code.changed.iter().zip(finals) {
-            frame.registers[reg].value = value;
-        }
+        frame.set(&code.changed, finals);
+        self.clear_locals(code, frame);
         frame.returned = if frame.returned.is_never(self.g) { frame.returned } else { returned };
         Ok(())
+    }
+
+    /// A later trace of the body may skip a branch and still select from its registers, which must
+    /// not then hold values that exist only inside this loop.
+    fn clear_locals(&mut self, code: &For, frame: &mut Frame) {
+        for local in &mut frame.registers[code.locals.clone()] {
+            local.value = Lanes::splat(self.lanes, self.g.constant(self.g.ty(local.value[0]), 0));
+        }
+        self.statements_run += code.locals.len() / REGISTERS_PER_STATEMENT;
     }
 
     fn regroup(&self, vals: &[Val]) -> Vec<Lanes> {

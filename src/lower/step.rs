@@ -7,7 +7,7 @@ use super::trace::{Budget, Host, Stop, Traced, Tracer};
 use super::{Lowering, word};
 use crate::error::Result;
 use crate::ir::{Graph, Range, Val};
-use crate::lang::{Access, Position};
+use crate::lang::{Access, Outputs, Position};
 use crate::pass::{Arg, ArrayArg, BorderRule, Origin, Step};
 use crate::scalar::{Op, Scalar};
 
@@ -43,7 +43,9 @@ impl<'a> Lowering<'a> {
             let values = if reads.in_place { host.read_in_place(g, param)? } else { Vec::new() };
             host.in_place.push(values);
         }
-        Tracer::new(g, Some(&mut host), index.len(), Budget::UNLIMITED).run(&step.code.0.main, &[])
+        let results =
+            Tracer::new(g, Some(&mut host), index.len(), Budget::UNLIMITED).run(&step.code.0.main, &[])?;
+        Ok(within_stored_ranges(g, &step.code.0.signature.outputs, &results))
     }
 
     fn load(&mut self, g: &mut Graph, array: &ArrayArg, index: Lanes) -> Traced<Vec<Lanes>> {
@@ -52,6 +54,12 @@ impl<'a> Lowering<'a> {
             Origin::Step(id) => self.traced_step(g, id, index),
         }
     }
+}
+
+/// A result that was returned from inside a loop has lost its range, which encoding relies on.
+fn within_stored_ranges(g: &mut Graph, outputs: &Outputs, results: &[Lanes]) -> Vec<Lanes> {
+    let ranges = outputs.elements().flat_map(|element| vec![stored_range(element.component); element.width]);
+    results.iter().zip(ranges).map(|(lanes, range)| lanes.map(|val| g.assume(val, range))).collect()
 }
 
 struct StepHost<'l, 'a> {

@@ -40,6 +40,8 @@ enum Influence {
 pub(crate) struct Profile {
     /// Scalar operations.
     pub cost: u64,
+    /// Statements traced, even those that come to nothing.
+    pub statements: u64,
     /// Array elements read.
     pub reads: u64,
     /// Loop trips in all.
@@ -66,22 +68,17 @@ impl Study {
         let mut study =
             Self { code: Rc::new(code), influence, has_float_offsets: false, profiles: RefCell::default() };
         let (graph, Observer { loop_heads, offsets, .. }, _) = study.trace(None)?;
-        let is_float = |val: &Val| graph.ty(*val) == Scalar::Float;
-        let offsets = graph.live(offsets);
-        let mut decided: Vec<(Vec<Val>, Influence)> = (loop_heads.into_iter())
-            .map(|head| graph.live(head))
-            .map(|inputs| {
-                let influence =
-                    if inputs.iter().any(is_float) { Influence::Pinned } else { Influence::Bounds };
-                (inputs, influence)
-            })
-            .collect();
-        study.has_float_offsets = offsets.iter().any(is_float);
+        let uses_floats = float_dependence(&graph, loop_heads.iter().flatten().chain(&offsets).copied());
+        let any_uses_floats = |vals: &[Val]| vals.iter().any(|val| uses_floats[val.index()]);
+        let (pinned, exact): (Vec<_>, Vec<_>) =
+            loop_heads.into_iter().partition(|head| any_uses_floats(head));
+        let mut decided = vec![(pinned.concat(), Influence::Pinned), (exact.concat(), Influence::Bounds)];
+        study.has_float_offsets = any_uses_floats(&offsets);
         if !study.has_float_offsets {
             decided.push((offsets, Influence::Bounds));
         }
-        for (inputs, influence) in decided {
-            for val in inputs {
+        for (roots, influence) in decided {
+            for val in graph.live(roots) {
                 if let Kind::Uniform(slot) = graph.node(val).kind {
                     study.influence[slot / 4] = study.influence[slot / 4].max(influence);
                 }
@@ -112,7 +109,7 @@ impl Study {
         if let Some((_, profile)) = self.profiles.borrow().iter().find(|known| known.0 == key) {
             return Ok(profile.clone());
         }
-        let (graph, Observer { mut profile, .. }, results) = self.trace(Some(&argument))?;
+        let (graph, Observer { mut profile, gathered, .. }, results) = self.trace(Some(&argument))?;
         // How often the body of each loop runs. A loop's parent comes before it.
         let mut runs: Vec<u64> = Vec::new();
         for each in &graph.loops {
@@ -121,12 +118,10 @@ impl Study {
             runs.push(entries.saturating_mul(trips));
             profile.trips = profile.trips.saturating_add(entries.saturating_mul(trips + 1));
         }
-        if runs.iter().any(|&runs| runs > MAX_TRIPS as u64) {
-            return Err(Error::Limit(format!(
-                "the kernel's nested loops make more than {MAX_TRIPS} trips for each element, which is the limit"
-            )));
+        if innermost_trips(&graph, &runs) > MAX_TRIPS as u64 {
+            return Err(Stop::TooManyTrips.into_error(&self.code));
         }
-        for node in graph.live(results).into_iter().map(|val| graph.node(val)) {
+        for node in graph.live(results.into_iter().chain(gathered)).into_iter().map(|val| graph.node(val)) {
             let runs = node.scope.map_or(1, |scope| runs[scope]);
             match node.kind {
                 Kind::Apply(..) => profile.cost += runs,
@@ -144,13 +139,41 @@ impl Study {
     fn trace<'s>(&'s self, argument: Option<Arguments<'s>>) -> Result<(Graph, Observer<'s>, Vec<Val>)> {
         let mut graph = Graph::default();
         let profile = Profile { loops: vec![(0, 0); self.code.usage.loops.len()], ..Profile::default() };
+        let (loop_heads, offsets, gathered, float_trips) = Default::default();
         let mut observer =
-            Observer { study: self, argument, loop_heads: Vec::new(), offsets: Vec::new(), profile };
-        match Tracer::new(&mut graph, Some(&mut observer), 1, BUDGET).run(&self.code.main, &[]) {
-            Ok(results) => Ok((graph, observer, results.iter().map(|lanes| lanes[0]).collect())),
-            Err(stop) => Err(stop.into_error(&self.code)),
-        }
+            Observer { study: self, argument, loop_heads, offsets, gathered, float_trips, profile };
+        let mut tracer = Tracer::new(&mut graph, Some(&mut observer), 1, BUDGET);
+        let results = tracer.run(&self.code.main, &[]).map_err(|stop| stop.into_error(&self.code))?;
+        observer.profile.statements = tracer.statements_run as u64;
+        Ok((graph, observer, results.iter().map(|lanes| lanes[0]).collect()))
     }
+}
+
+/// For each node that `roots` depend on, whether it is a float or is computed from one.
+fn float_dependence(graph: &Graph, roots: impl Iterator<Item = Val>) -> Vec<bool> {
+    let mut todo = graph.live(roots);
+    let mut users = vec![Vec::new(); graph.len()];
+    for &val in &todo {
+        graph.operands(val).into_iter().for_each(|operand| users[operand.index()].push(val));
+    }
+    todo.retain(|&val| graph.ty(val) == Scalar::Float);
+    let mut depends = vec![false; graph.len()];
+    while let Some(val) = todo.pop() {
+        depends[val.index()] = true;
+        todo.append(&mut users[val.index()]);
+    }
+    depends
+}
+
+/// The trips of all loops, given how often each body `runs`. A nest counts as its busiest level.
+fn innermost_trips(graph: &Graph, runs: &[u64]) -> u64 {
+    let (mut total, mut within) = (0u64, vec![0u64; runs.len()]);
+    for (id, each) in graph.loops.iter().enumerate().rev() {
+        let trips = runs[id].max(within[id]);
+        let sum = each.parent.map_or(&mut total, |parent| &mut within[parent]);
+        *sum = sum.saturating_add(trips);
+    }
+    total
 }
 
 impl Stop {
@@ -160,6 +183,9 @@ impl Stop {
             Self::TooLarge => Error::Limit(format!(
                 "the kernel is too large: with its calls written out it passes the limit of {} operations",
                 BUDGET.nodes
+            )),
+            Self::TooManyTrips => Error::Limit(format!(
+                "the kernel's loops make more than {MAX_TRIPS} trips for each element, which is the limit"
             )),
         }
     }
@@ -174,6 +200,10 @@ struct Observer<'a> {
     argument: Option<Arguments<'a>>,
     loop_heads: Vec<[Val; 3]>,
     offsets: Vec<Val>,
+    /// A value from each read that is not in place. It is made even if only an index depends on it.
+    gathered: Vec<Val>,
+    /// The trips of float loops, which are found by counting and so must be stopped early.
+    float_trips: i64,
     profile: Profile,
 }
 
@@ -214,7 +244,7 @@ impl Host for Observer<'_> {
     }
 
     fn read(&mut self, g: &mut Graph, param: usize, access: Access<Lanes>) -> Traced<Vec<Lanes>> {
-        if let Access::Neighbour(offsets) = access {
+        if let Access::Neighbour(offsets) = &access {
             for (reach, offset) in self.profile.reach.iter_mut().zip(offsets.iter().rev()) {
                 let is_unknown = self.study.has_float_offsets && g.bits(offset[0]) != Some(0);
                 let distance = if is_unknown { MAX_LEN } else { g.range(offset[0]).magnitude() as usize };
@@ -222,7 +252,11 @@ impl Host for Observer<'_> {
                 self.offsets.push(offset[0]);
             }
         }
-        Ok(unknown_element(g, self.study.code.signature.params[param].kind.element()))
+        let element = unknown_element(g, self.study.code.signature.params[param].kind.element());
+        if !matches!(access, Access::InPlace) {
+            self.gathered.push(element[0][0]);
+        }
+        Ok(element)
     }
 
     fn combine(&mut self, g: &mut Graph, param: usize, _: &[Lanes]) -> Traced<Vec<Lanes>> {
@@ -241,6 +275,12 @@ impl Host for Observer<'_> {
                 return Err(Stop::Fault(self.study.code.usage.loops[head.site].fault(message, hint)));
             }
         };
+        if head.is_constant && g.ty(head.values[0][0]) == Scalar::Float {
+            self.float_trips += trips;
+            if self.float_trips > MAX_TRIPS {
+                return Err(Stop::TooManyTrips);
+            }
+        }
         let known = &mut self.profile.loops[head.site];
         *known = (known.0.max(trips as u32), known.1.max(counter.magnitude() as u32));
         Ok(LoopLimit { trips: g.int(trips), counter, may_unroll: false })

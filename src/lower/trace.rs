@@ -3,17 +3,23 @@
 //! The lanes of a texel run in lockstep under a mask, so that they can share loops and fetches.
 //! Every call is inlined, which lets ranges and constants flow through helpers.
 
+use rustc_hash::FxHashSet;
+
 use super::lanes::Lanes;
 use super::looping::{LoopHead, LoopLimit};
 use crate::ir::{Graph, Val};
 use crate::lang::{Access, Callee, Diagnostic, Function, Position, Reg, Stmt, Value, library_function};
 use crate::scalar::Scalar;
 
+/// Clearing this many registers counts as one statement of a [`Budget`].
+pub(super) const REGISTERS_PER_STATEMENT: usize = 8;
+
 /// Why tracing stopped.
 #[derive(Debug)]
 pub(super) enum Stop {
     /// The code grew past its budget.
     TooLarge,
+    TooManyTrips,
     Fault(Diagnostic),
 }
 
@@ -51,7 +57,7 @@ pub(super) struct Tracer<'t> {
     pub budget: Budget,
     pub statements_run: usize,
     /// Loops found too large to unroll.
-    pub rolled: Vec<usize>,
+    pub rolled: FxHashSet<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +68,6 @@ pub(super) struct Register {
 }
 
 /// The state of one inlined call.
-#[derive(Clone)]
 pub(super) struct Frame {
     pub registers: Vec<Register>,
     /// The lanes that reach the present statement.
@@ -81,12 +86,12 @@ pub(super) fn call_library(g: &mut Graph, name: &str, args: &[Val]) -> Val {
 
 impl<'t> Tracer<'t> {
     pub fn new(g: &'t mut Graph, host: Option<&'t mut dyn Host>, lanes: usize, budget: Budget) -> Self {
-        Self { g, host, lanes, budget, statements_run: 0, rolled: Vec::new() }
+        Self { g, host, lanes, budget, statements_run: 0, rolled: FxHashSet::default() }
     }
 
     pub fn run(&mut self, function: &Function, args: &[Lanes]) -> Traced<Vec<Lanes>> {
         let all = self.mask(true);
-        self.call(function, args, all)
+        self.call(function, args, &all)
     }
 
     pub fn mask(&mut self, value: bool) -> Lanes {
@@ -97,7 +102,13 @@ impl<'t> Tracer<'t> {
         ask(self.host.as_deref_mut().expect("only a kernel has arguments and loops"), self.g)
     }
 
-    fn call(&mut self, function: &Function, args: &[Lanes], active: Lanes) -> Traced<Vec<Lanes>> {
+    fn call(&mut self, function: &Function, args: &[Lanes], active: &Lanes) -> Traced<Vec<Lanes>> {
+        let mut frame = self.new_frame(function, args, active);
+        self.block(&function.body, &mut frame)?;
+        Ok(frame.values(&function.results))
+    }
+
+    fn new_frame(&mut self, function: &Function, args: &[Lanes], &active: &Lanes) -> Frame {
         let zeros = [Scalar::Bool, Scalar::Int, Scalar::Uint, Scalar::Float].map(|ty| self.g.constant(ty, 0));
         let mut registers: Vec<Register> = (function.registers.iter())
             .map(|&ty| Register { value: Lanes::splat(self.lanes, zeros[ty as usize]), scope: active })
@@ -105,11 +116,9 @@ impl<'t> Tracer<'t> {
         for (&param, &arg) in function.params.iter().zip(args) {
             registers[param].value = arg;
         }
-        self.statements_run += registers.len() / 8;
+        self.statements_run += registers.len() / REGISTERS_PER_STATEMENT;
         let none = self.mask(false);
-        let mut frame = Frame { registers, active, continued: none, returned: none };
-        self.block(&function.body, &mut frame)?;
-        Ok(frame.values(&function.results))
+        Frame { registers, active, continued: none, returned: none }
     }
 
     pub fn block(&mut self, statements: &[Stmt], frame: &mut Frame) -> Traced<()> {
@@ -126,62 +135,71 @@ impl<'t> Tracer<'t> {
         Ok(())
     }
 
+    /// Nested code recurses through here, and [`Lanes`] are large. So each case is a function of its
+    /// own, which keeps its temporaries off the stack of the others in an unoptimised build.
     fn statement(&mut self, stmt: &Stmt, frame: &mut Frame) -> Traced<()> {
         match stmt {
-            Stmt::Define(reg, value) => {
-                let value = self.value(*value, *reg, frame);
-                frame.define(&[*reg], &[value]);
-            }
-            Stmt::Assign { to, from } => {
-                let (new, old) = (frame.registers[*from].value, frame.registers[*to]);
-                frame.registers[*to].value =
-                    if old.scope == frame.active { new } else { frame.active.select(self.g, new, old.value) };
-            }
-            Stmt::Read { to, param, access } => {
-                let access = match access {
-                    Access::InPlace => Access::InPlace,
-                    Access::Neighbour(offsets) => Access::Neighbour(frame.values(offsets)),
-                    Access::Flat(index) => Access::Flat(frame.registers[*index].value),
-                    Access::Coordinates(coordinates) => Access::Coordinates(frame.values(coordinates)),
-                };
-                let values = self.with_host(|host, g| host.read(g, *param, access))?;
-                frame.define(to, &values);
-            }
-            Stmt::Call { callee, args, results } => {
-                let args = frame.values(args);
-                let values = match callee {
-                    // Functions have no side effects, so the mask matters only to end loops early.
-                    Callee::Function(function) if function.has_loop => {
-                        self.call(function, &args, frame.active)?
-                    }
-                    Callee::Function(function) => self.run(function, &args)?,
-                    Callee::Combiner(param) => self.with_host(|host, g| host.combine(g, *param, &args))?,
-                };
-                frame.define(results, &values);
-            }
-            Stmt::When(condition, body) => self.when(frame.registers[*condition].value, body, frame)?,
-            Stmt::For(for_loop) => self.for_loop(for_loop, frame)?,
-            Stmt::Break | Stmt::Continue | Stmt::Return => {
-                match stmt {
-                    Stmt::Continue => frame.continued = frame.continued.or(self.g, frame.active),
-                    Stmt::Return => frame.returned = frame.returned.or(self.g, frame.active),
-                    _ => {}
-                }
-                frame.active = self.mask(false);
-            }
+            Stmt::Define(reg, value) => self.define(*reg, *value, frame),
+            Stmt::Assign { to, from } => self.assign(*to, *from, frame),
+            Stmt::Read { to, param, access } => return self.read(to, *param, access, frame),
+            Stmt::Call { callee, args, results } => return self.invoke(callee, args, results, frame),
+            Stmt::When(condition, body) => return self.when(*condition, body, frame),
+            Stmt::For(for_loop) => return self.for_loop(for_loop, frame),
+            Stmt::Break | Stmt::Continue | Stmt::Return => self.leave(stmt, frame),
         }
         Ok(())
     }
 
-    fn when(&mut self, condition: Lanes, body: &[Stmt], frame: &mut Frame) -> Traced<()> {
-        let before = frame.active;
-        let entering = before.and(self.g, condition);
-        frame.active = entering;
-        self.block(body, frame)?;
-        frame.active = match frame.active == entering {
-            true => before,
-            false => before.and_not(self.g, condition).or(self.g, frame.active),
+    fn define(&mut self, reg: Reg, value: Value, frame: &mut Frame) {
+        let value = self.value(value, reg, frame);
+        frame.define(&[reg], &[value]);
+    }
+
+    fn assign(&mut self, to: Reg, from: Reg, frame: &mut Frame) {
+        let (new, old) = (frame.registers[from].value, frame.registers[to]);
+        frame.registers[to].value =
+            if old.scope == frame.active { new } else { frame.active.select(self.g, new, old.value) };
+    }
+
+    fn read(&mut self, to: &[Reg], param: usize, access: &Access, frame: &mut Frame) -> Traced<()> {
+        let access = match access {
+            Access::InPlace => Access::InPlace,
+            Access::Neighbour(offsets) => Access::Neighbour(frame.values(offsets)),
+            Access::Flat(index) => Access::Flat(frame.registers[*index].value),
+            Access::Coordinates(coordinates) => Access::Coordinates(frame.values(coordinates)),
         };
+        let values = self.with_host(|host, g| host.read(g, param, access))?;
+        frame.define(to, &values);
+        Ok(())
+    }
+
+    fn invoke(&mut self, callee: &Callee, args: &[Reg], results: &[Reg], frame: &mut Frame) -> Traced<()> {
+        let args = frame.values(args);
+        let values = match callee {
+            // Functions have no side effects, so the mask matters only to end loops early.
+            Callee::Function(function) if function.loop_depth > 0 => {
+                self.call(function, &args, &frame.active)
+            }
+            Callee::Function(function) => self.run(function, &args),
+            Callee::Combiner(param) => self.with_host(|host, g| host.combine(g, *param, &args)),
+        };
+        frame.define(results, &values?);
+        Ok(())
+    }
+
+    fn leave(&mut self, how: &Stmt, frame: &mut Frame) {
+        match how {
+            Stmt::Continue => frame.continued = frame.continued.or(self.g, frame.active),
+            Stmt::Return => frame.returned = frame.returned.or(self.g, frame.active),
+            _ => {}
+        }
+        frame.active = self.mask(false);
+    }
+
+    fn when(&mut self, condition: Reg, body: &[Stmt], frame: &mut Frame) -> Traced<()> {
+        let branch = Branch::enter(self.g, condition, frame);
+        self.block(body, frame)?;
+        branch.rejoin(self.g, frame);
         Ok(())
     }
 
@@ -205,9 +223,38 @@ impl<'t> Tracer<'t> {
     }
 }
 
+/// The masks at the start of conditional code.
+struct Branch {
+    condition: Lanes,
+    before: Lanes,
+    entering: Lanes,
+}
+
+impl Branch {
+    fn enter(g: &mut Graph, condition: Reg, frame: &mut Frame) -> Self {
+        let (condition, before) = (frame.registers[condition].value, frame.active);
+        frame.active = before.and(g, condition);
+        Self { condition, before, entering: frame.active }
+    }
+
+    fn rejoin(&self, g: &mut Graph, frame: &mut Frame) {
+        frame.active = match frame.active == self.entering {
+            true => self.before,
+            false => self.before.and_not(g, self.condition).or(g, frame.active),
+        };
+    }
+}
+
 impl Frame {
     pub fn values(&self, regs: &[Reg]) -> Vec<Lanes> {
         regs.iter().map(|&reg| self.registers[reg].value).collect()
+    }
+
+    /// Replaces values, whichever lanes are active.
+    pub fn set(&mut self, regs: &[Reg], values: Vec<Lanes>) {
+        for (&reg, value) in regs.iter().zip(values) {
+            self.registers[reg].value = value;
+        }
     }
 
     pub fn define(&mut self, regs: &[Reg], values: &[Lanes]) {

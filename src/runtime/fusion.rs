@@ -13,8 +13,12 @@ const MAX_STEPS: usize = 64;
 const MAX_COST: u64 = 4096;
 /// The most loop trips fused for each element.
 const MAX_FUSED_TRIPS: u64 = 512;
+/// The deepest nesting in a kernel that is fused, whose trace is stacked on its reader's.
+const MAX_FUSED_DEPTH: usize = 32;
 /// Work that costs less to repeat than a trip through memory does.
 const CHEAP_COST: u64 = 24;
+/// Fused code is traced again for each read, so even code that folds away has a cost.
+const STATEMENTS_PER_COST: u64 = 64;
 
 /// The size of a job together with the pending work under it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,7 +39,8 @@ impl Footprint {
         let is_stencil =
             job.arrays().any(|(.., reads)| reads.as_neighbour) || job.study.code.source.edge.is_some();
         let gathers = is_stencil || job.arrays().any(|(.., reads)| reads.by_index);
-        Self { steps: 1, inputs: 0, cost: job.profile.cost, trips: job.profile.trips, is_stencil, gathers }
+        let cost = job.profile.cost.max(job.profile.statements / STATEMENTS_PER_COST);
+        Self { steps: 1, inputs: 0, cost, trips: job.profile.trips, is_stencil, gathers }
     }
 
     fn add(&mut self, other: Self, copies: u64) {
@@ -63,6 +68,7 @@ impl Job {
         let is_gathered = reads.as_neighbour || reads.by_index;
         let is_read_once = if is_gathered { self.reads_once } else { array.len() == self.shape.count() };
         if footprint.trips > MAX_FUSED_TRIPS
+            || input.study.code.main.depth > MAX_FUSED_DEPTH
             || (footprint.is_stencil
                 && (self.block != [1, 1] || is_gathered || !is_aligned || input.shape != self.shape))
         {

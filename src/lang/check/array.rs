@@ -66,7 +66,12 @@ impl<'a> Checker<'a> {
             let message = format!("a read takes 1 to {MAX_RANK} indices, not {}", args.len());
             return Err(span.fault(message, "give one for each axis of the array"));
         }
-        args.iter().map(|arg| Ok(self.index(arg)?.regs[0])).collect()
+        // Reads nest through here, and `collect` would stack up its adapters in an unoptimised build.
+        let mut indices = Vec::new();
+        for arg in args {
+            indices.push(self.index(arg)?.regs[0]);
+        }
+        Ok(indices)
     }
 
     fn require_rank(&mut self, param: usize, rank: usize, span: Span) {

@@ -44,7 +44,21 @@ impl<'a> Checker<'a> {
         if let Some(array) = self.array(name.text) {
             return self.read_neighbour(array, exprs, span).map(Some);
         }
-        let mut args = exprs.iter().map(|arg| self.expr(arg)).collect::<Checked<Vec<_>>>()?;
+        let mut args = Vec::new();
+        for arg in exprs {
+            args.push(self.expr(arg)?);
+        }
+        self.call_with(name, exprs, args, span)
+    }
+
+    /// The rest of a call, once its arguments are checked. Nested calls do not stack this up.
+    fn call_with(
+        &mut self,
+        name: Word<'a>,
+        exprs: &'a [Expr<'a>],
+        mut args: Vec<Operand>,
+        span: Span,
+    ) -> Checked<Option<Operand>> {
         if let Some(result) = self.special_form(name.text, &mut args, span)? {
             return Ok(Some(result));
         }
@@ -142,7 +156,7 @@ impl<'a> Checker<'a> {
             return Err(span.fault(message, "flatten the chain of functions"));
         }
         self.frame.function.depth = self.frame.function.depth.max(depth);
-        self.frame.function.has_loop |= overload.function.has_loop;
+        self.nest_loops(overload.function.loop_depth, span)?;
 
         let mut inputs = Vec::new();
         for (arg, param) in args.into_iter().zip(&overload.params).filter(|(_, param)| param.is_in) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stmt::Flow;
 use super::{Checked, Checker, Frame, Functions, Overload, Returns, Role, Variable, declared_twice};
@@ -12,6 +12,9 @@ use crate::lang::{
     Callee, Function, Outputs, Param, Position, Reads, Reg, Signature, Source, Span, Stmt, Usage, Value,
 };
 use crate::scalar::{Op, Scalar, Type};
+
+/// The most functions of one name. Every call of it tries them all.
+const MAX_OVERLOADS: usize = 100;
 
 /// Checks a kernel, given the parsed form of each of its texts.
 pub(in crate::lang) fn kernel<'a>(
@@ -54,7 +57,8 @@ impl<'a> Checker<'a> {
     fn new(params: &'a [Param], library: &'a Functions, is_internal: bool) -> Self {
         let usage = Usage { reads: vec![Reads::default(); params.len()], ..Usage::default() };
         let (functions, constants, frame) = Default::default();
-        Self { params, library, functions, constants, is_internal, usage, frame }
+        let param_by_name = params.iter().enumerate().map(|(index, param)| (&*param.name, index)).collect();
+        Self { params, param_by_name, library, functions, constants, is_internal, usage, frame }
     }
 
     /// Runs `check` on a new function, which sees no variable of the present one.
@@ -126,6 +130,11 @@ impl<'a> Checker<'a> {
         if overloads.iter().any(|other| other.params == params) {
             return Err(declared_twice(helper.name));
         }
+        if overloads.len() == MAX_OVERLOADS {
+            let message =
+                format!("`{}` has too many overloads; the limit is {MAX_OVERLOADS}", helper.name.text);
+            return Err(helper.name.span.fault(message, "give some of them another name"));
+        }
         overloads.push(Overload { params, result: helper.result, is_componentwise, function });
         Ok(())
     }
@@ -189,9 +198,10 @@ impl<'a> Checker<'a> {
                     .declare(Word { text: name, span: end }, Variable { scalar: ty.scalar, regs, role })?;
             }
             checker.statements(statements)?;
+            let assigned: FxHashSet<&Reg> = checker.frame.assigned.iter().collect();
             for (name, _) in outputs.named() {
                 let regs = &checker.frame.scopes[0][name.as_str()].regs;
-                if !regs.iter().any(|reg| checker.frame.assigned.contains(reg)) {
+                if !regs.iter().any(|reg| assigned.contains(reg)) {
                     let hint = format!("set it with `{name} = value;`");
                     return Err(end.fault(format!("the output `{name}` is never assigned"), hint));
                 }
@@ -225,7 +235,9 @@ impl<'a> Checker<'a> {
     fn call_whole(&mut self, function: Function) -> Vec<Reg> {
         let results: Vec<Reg> =
             function.results.iter().map(|&reg| self.register(function.registers[reg])).collect();
-        self.frame.function.has_loop |= function.has_loop;
+        let caller = &mut self.frame.function;
+        caller.depth = caller.depth.max(self.frame.nesting + 1 + function.depth);
+        caller.loop_depth = caller.loop_depth.max(function.loop_depth);
         let callee = Callee::Function(Arc::new(function));
         self.emit(Stmt::Call { callee, args: Vec::new(), results: results.clone() });
         results

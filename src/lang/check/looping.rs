@@ -2,8 +2,11 @@
 
 use super::{Checked, Checker, Role, Variable};
 use crate::lang::ast::{self, Expr, ExprKind, Number};
-use crate::lang::{For, Reg, Stmt, Value};
+use crate::lang::{For, Reg, Span, Stmt, Value};
 use crate::scalar::{Op, Scalar};
+
+/// The deepest nesting of loops. Each level nearly doubles the time that llvmpipe takes to compile.
+const MAX_LOOP_DEPTH: usize = 12;
 
 impl<'a> Checker<'a> {
     pub(super) fn for_loop(&mut self, head: &'a ast::For<'a>) -> Checked<()> {
@@ -21,6 +24,9 @@ impl<'a> Checker<'a> {
             let hint = format!("write `{name}++`, `{name}--`, `{name} += step` or `{name} -= step`");
             head.step.span.fault("a loop must move its counter by a fixed step", hint)
         })?;
+
+        let span = head.counter.span.to(head.step.span);
+        self.nest_loops(1, span)?;
 
         let start = self.loop_value(&head.start, head)?;
         let (first_register, first_stmt) =
@@ -51,7 +57,6 @@ impl<'a> Checker<'a> {
         changed.sort_unstable();
         changed.dedup();
         self.frame.assigned.extend(&changed);
-        let span = head.counter.span.to(head.step.span);
         if reads_any(&self.frame.function.body[first_stmt..], &changed) {
             return Err(span.fault(
                 "the loop changes its own bound or step",
@@ -59,12 +64,12 @@ impl<'a> Checker<'a> {
             ));
         }
         self.usage.loops.push(span);
-        self.frame.function.has_loop = true;
         self.emit(Stmt::For(Box::new(For {
             site: self.usage.loops.len() - 1,
             is_descending: comparison.starts_with('>'),
             includes_bound: comparison.ends_with('='),
             can_leave: can_leave(&body, true),
+            locals: counter..self.frame.function.registers.len(),
             counter,
             start,
             bound,
@@ -73,6 +78,17 @@ impl<'a> Checker<'a> {
             changed,
             body,
         })));
+        Ok(())
+    }
+
+    /// Notes that `levels` more loops start inside those that are open.
+    pub(super) fn nest_loops(&mut self, levels: usize, span: Span) -> Checked<()> {
+        let depth = self.frame.open_loops + levels;
+        if depth > MAX_LOOP_DEPTH {
+            let message = format!("loops are nested too deeply; the limit is {MAX_LOOP_DEPTH} levels");
+            return Err(span.fault(message, "join loops into one, and split its counter with `/` and `%`"));
+        }
+        self.frame.function.loop_depth = self.frame.function.loop_depth.max(depth);
         Ok(())
     }
 

@@ -102,6 +102,7 @@ struct Frame<'a> {
 
 struct Checker<'a> {
     params: &'a [Param],
+    param_by_name: FxHashMap<&'a str, usize>,
     library: &'a Functions,
     functions: Functions,
     /// Top-level constants, each a function with no parameters.
@@ -194,7 +195,7 @@ impl<'a> Checker<'a> {
 
     /// The parameter called `name`, unless a variable hides it.
     fn param(&self, name: &str) -> Option<usize> {
-        let index = self.params.iter().position(|param| param.name == name)?;
+        let index = *self.param_by_name.get(name)?;
         (self.variable(name).is_none() && !self.constants.contains_key(name)).then_some(index)
     }
 

@@ -24,7 +24,10 @@ const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", 
 
 impl<'a> Parser<'a> {
     pub(super) fn expression(&mut self) -> Parsed<Expr<'a>> {
-        let left = self.binary(0)?;
+        self.binary(0).and_then(|left| self.choice_or_assignment(left))
+    }
+
+    fn choice_or_assignment(&mut self, left: Expr<'a>) -> Parsed<Expr<'a>> {
         let start = left.span;
         let kind = if self.eat("?") {
             let yes = self.nested(Self::expression)?;
@@ -78,10 +81,16 @@ impl<'a> Parser<'a> {
     }
 
     fn postfix(&mut self) -> Parsed<Expr<'a>> {
-        let depth = self.depth;
-        let mut expr = self.primary()?;
+        let deepest_outside = std::mem::replace(&mut self.deepest, self.depth);
+        let parsed = self.primary().and_then(|operand| self.suffixes(operand));
+        self.deepest = self.deepest.max(deepest_outside);
+        parsed
+    }
+
+    fn suffixes(&mut self, mut expr: Expr<'a>) -> Parsed<Expr<'a>> {
         while let Token::Symbol(symbol @ ("." | "[" | "++" | "--")) = self.peek(0) {
-            self.deepen()?;
+            // A suffix wraps what is already read, and so pushes all of that a level down.
+            self.reach(self.deepest + 1)?;
             let (start, operator) = (expr.span, self.advance());
             let kind = match symbol {
                 "." => {
@@ -92,7 +101,7 @@ impl<'a> Parser<'a> {
                     }
                 }
                 "[" => {
-                    let index = self.expression()?;
+                    let index = self.nested(Self::expression)?;
                     self.expect(
                         "]",
                         "`[]` takes one index, of a vector's component; read an array with `x.at(r, c)`",
@@ -103,7 +112,6 @@ impl<'a> Parser<'a> {
             };
             expr = Expr { kind, span: self.since(start) };
         }
-        self.depth = depth;
         Ok(expr)
     }
 

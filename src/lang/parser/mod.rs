@@ -21,7 +21,7 @@ pub(super) fn is_reserved(word: &str) -> bool {
 
 /// The statements and functions of text number `text`.
 pub(super) fn parse(source: &str, text: usize) -> Parsed<Vec<Stmt<'_>>> {
-    let mut parser = Parser { source, tokens: tokenize(source, text)?, next: 0, depth: 0 };
+    let mut parser = Parser { source, tokens: tokenize(source, text)?, next: 0, depth: 0, deepest: 0 };
     let mut statements = Vec::new();
     while parser.peek(0) != Token::End {
         if !parser.eat(";") {
@@ -36,6 +36,8 @@ struct Parser<'a> {
     tokens: Vec<(Token<'a>, Span)>,
     next: usize,
     depth: usize,
+    /// The deepest level within the operand being read.
+    deepest: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -85,9 +87,9 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn deepen(&mut self) -> Parsed<()> {
-        self.depth += 1;
-        if self.depth > MAX_NESTING {
+    fn reach(&mut self, level: usize) -> Parsed<()> {
+        self.deepest = self.deepest.max(level);
+        if level > MAX_NESTING {
             let message = format!("the source is nested too deeply; the limit is {MAX_NESTING} levels");
             return Err(self.current().span.fault(message, "put inner parts in variables or functions"));
         }
@@ -96,10 +98,10 @@ impl<'a> Parser<'a> {
 
     /// Runs `rule` one level deeper. The limit keeps every later recursion off the stack's end.
     fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let depth = self.depth;
-        self.deepen()?;
+        self.reach(self.depth + 1)?;
+        self.depth += 1;
         let parsed = rule(self);
-        self.depth = depth;
+        self.depth -= 1;
         parsed
     }
 }
