@@ -19,6 +19,7 @@ mod integers;
 mod kernels;
 mod language;
 mod lifetimes;
+mod limits;
 mod maps;
 mod matrices;
 mod memory;
