@@ -2,9 +2,11 @@
 //!
 //! ```sh
 //! mkdir -p fuzz/corpus/source
-//! cargo +nightly fuzz run -s none source fuzz/corpus/source fuzz/seeds -- -dict=fuzz/words.dict -timeout=30
+//! MESA_SHADER_CACHE_DISABLE=true cargo +nightly fuzz run -s none source fuzz/corpus/source fuzz/seeds \
+//!     -- -dict=fuzz/words.dict -max_len=512 -len_control=0 -timeout=120 -rss_limit_mb=6000
 //! ```
 //!
+//! The time and memory are for the driver, which can be slow to compile emulated integers.
 //! With `FUZZ_CHECK_ONLY` set source is only checked, which is far faster. `FUZZ_SHOW` prints each source.
 //!
 //! An input is a byte that picks the call, a byte that picks its types and border, and then source
