@@ -84,7 +84,7 @@ fn suffixes_count_as_nesting_around_brackets() {
 fn deep_kernels_in_a_long_pending_chain_fit_a_small_stack() {
     on_small_stack(|ctx, one| {
         let pair = ctx.concat(&[one, one], 0)?.reshape(&[1, 2])?;
-        let steps: [&dyn Fn(&GpuArray<f32>) -> Result<GpuArray<f32>>; 4] = [
+        let steps: [&dyn Fn(&GpuArray<f32>) -> _; 4] = [
             &|array| ctx.map(array, "x"),
             &|array| ctx.map(array, "x(0, 1)"),
             &|array| ctx.map(array, &through_calls("x", 30)),
