@@ -5,6 +5,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use crate::argument::Uniform;
 use crate::border::Border;
 use crate::call::{Call, Callee};
@@ -49,6 +51,8 @@ pub struct Kernel(Rc<Built>);
 struct Built {
     device: Rc<Device>,
     signature: Signature,
+    /// Each parameter's position, by name.
+    positions: FxHashMap<Cow<'static, str>, usize>,
     form: Form,
 }
 
@@ -187,7 +191,8 @@ impl KernelBuilder {
                 return Err(Error::argument("fragment", problem));
             }
         };
-        Ok(Kernel(Rc::new(Built { device, signature, form })))
+        let positions = signature.params.iter().map(|param| param.name.clone()).zip(0..).collect();
+        Ok(Kernel(Rc::new(Built { device, signature, positions, form })))
     }
 }
 
@@ -215,7 +220,7 @@ impl Kernel {
         let params = &self.0.signature.params;
         let mut args = vec![None; params.len()];
         for (name, arg) in given {
-            let Some(index) = params.iter().position(|param| param.name == name) else {
+            let Some(&index) = self.0.positions.get(&*name) else {
                 return Err(Error::argument(&name, format!("is not an argument of this kernel, {self:?}")));
             };
             let (wanted, found) = (params[index].kind, arg.kind());
@@ -280,7 +285,7 @@ impl Kernel {
         finish: impl FnOnce(Job) -> Result<R>,
         drawn: impl FnOnce(Array) -> R,
     ) -> Result<R> {
-        let Built { device, signature, form } = &*self.0;
+        let Built { device, signature, form, .. } = &*self.0;
         let (source, studies) = match form {
             Form::Body(source, studies) => (source, studies),
             Form::Fragment(fragment) => {

@@ -142,7 +142,9 @@ impl Host {
         // SAFETY: the functions have these types, no answer is longer than the buffer, and a name
         // that does not exist only raises an error.
         unsafe {
-            gl.disable(glow::DEBUG_OUTPUT);
+            [glow::DEBUG_OUTPUT, glow::DEBUG_OUTPUT_SYNCHRONOUS]
+                .into_iter()
+                .for_each(|switch| gl.disable(switch));
             self.errors();
             let get: Get = driver::function(c"glGetIntegerv");
             for name in (0x0B00..0x0E00)
@@ -177,7 +179,9 @@ impl Host {
                 });
             }
             gl.active_texture(active);
-            gl.enable(glow::DEBUG_OUTPUT);
+            [glow::DEBUG_OUTPUT, glow::DEBUG_OUTPUT_SYNCHRONOUS]
+                .into_iter()
+                .for_each(|switch| gl.enable(switch));
         }
         self.errors();
         snapshot
@@ -285,7 +289,9 @@ impl Host {
                 driver::function::<extern "C" fn(u32, f32)>(c"glAlphaFunc")(glow::NEVER, 0.0);
             }
             if self.reaches((9, 9), (4, 5)) {
-                gl.viewport_f32_slice(1, 1, &[[7.0, 8.0, 9.0, 10.0]]);
+                driver::function::<extern "C" fn(u32, f32, f32, f32, f32)>(c"glViewportIndexedf")(
+                    1, 7.0, 8.0, 9.0, 10.0,
+                );
                 gl.disable_draw_buffer(glow::SCISSOR_TEST, 2);
                 driver::function::<extern "C" fn(u32, u32)>(c"glClipControl")(
                     glow::UPPER_LEFT,
