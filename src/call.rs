@@ -106,20 +106,15 @@ impl Call {
     ///
     /// As [`run`](Self::run), even for no steps, and [`Error::Shape`] if the result's shape is not
     /// that of `start`.
-    pub fn iterate<T: Element>(
-        mut self,
-        name: &str,
-        start: &GpuArray<T>,
-        steps: usize,
-    ) -> Result<GpuArray<T>> {
+    pub fn iterate<T: Element>(&self, name: &str, start: &GpuArray<T>, steps: usize) -> Result<GpuArray<T>> {
         // What is the same in every step is computed once.
         for (_, arg) in &self.args {
             if let Argument::Array(array) = arg {
                 array.eval()?;
             }
         }
-        self.shape.get_or_insert(Shape::new(start.shape()));
-        let step = |state: GpuArray<T>| self.clone().arg(name, state).run::<T>();
+        let call = Self { shape: self.shape.clone().or(Some(Shape::new(start.shape()))), ..self.clone() };
+        let step = |state: GpuArray<T>| call.clone().arg(name, state).run::<T>();
         let mut state = step(start.clone())?;
         if state.shape() != start.shape() {
             let problem =

@@ -62,6 +62,22 @@ impl Context {
         self.device.finish()
     }
 
+    /// Leaves this thread with no GL context of the crate's current, until the next call.
+    ///
+    /// A private context stays current between calls, since switching is slow. Only GLX minds that:
+    /// call this before making a GLX context current on a thread that has computed.
+    ///
+    /// ```
+    /// # let ctx = glarray::Context::new()?;
+    /// let a = ctx.upload(&[1, 2])?;
+    /// ctx.release_thread(); // and open the window
+    /// assert_eq!(a.to_vec()?, [1, 2]);
+    /// # Ok::<(), glarray::Error>(())
+    /// ```
+    pub fn release_thread(&self) {
+        self.device.release_thread();
+    }
+
     /// Calls `work`, and lists the passes that ran meanwhile, with their GPU times where the driver
     /// has timers. Then it waits for those passes. Work that is still pending has not run.
     ///

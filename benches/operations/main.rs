@@ -1,66 +1,43 @@
-//! Times each operation through the public API, on every tier. `cargo bench -- WORD` runs the rows
-//! whose names hold the word.
+//! Times every operation through the public API, on each tier, beside its floor and a CPU peer.
+//!
+//! `cargo bench -- WORD..` runs the rows whose names hold all the words; `es2`, `es3` and `es31`
+//! choose tiers. Rows appear as they are measured, and then again with the worst gaps first.
 
-mod algorithms;
-mod core;
-mod grids;
+mod case;
+mod flat;
+mod shaped;
+mod special;
+mod table;
 #[path = "../support/timing.rs"]
 mod timing;
-mod types;
 
-use glarray::{Context, Element, GpuArray, Result, Tier};
+use glarray::Result;
 
-/// One timed call. It submits its work, and need not wait for it.
-type Work = Box<dyn FnMut() -> Result<()>>;
+use crate::case::{Case, Sample};
+use crate::table::Table;
 
-struct Table {
-    contexts: Vec<Context>,
-}
+/// 10^3, 10^5 and 10^7 elements.
+const SIZES: [&[usize]; 3] = [&[25, 40], &[250, 400], &[2500, 4000]];
+/// Primes, thin matrices, a colour picture, and short rows of odd length.
+const AWKWARD: [&[usize]; 5] =
+    [&[3163, 3167], &[1_000_000, 3], &[3, 1_000_000], &[1080, 1920, 3], &[149_251, 67]];
 
-impl Table {
-    /// `prepare` uploads a row's data, untimed, and gives the work to time.
-    fn row(&self, name: &str, prepare: impl Fn(Context) -> Result<Work>) {
-        if !timing::is_selected(name) {
-            return;
+fn rows<T: Sample>(table: &Table) {
+    for shape in SIZES.into_iter().chain(AWKWARD) {
+        let case = Case::<T>::new(table, shape);
+        shaped::rows(&case);
+        if SIZES.contains(&shape) {
+            flat::rows(&case);
         }
-        print!("| {name:44} |");
-        for ctx in &self.contexts {
-            let mut work = prepare(ctx.clone()).expect("the row's data uploads");
-            let time =
-                timing::milliseconds(|| work().expect("the row runs"), || ctx.finish().expect("it finishes"));
-            print!(" {time:9.3} |");
-        }
-        println!();
-    }
-
-    /// A row that works on one array.
-    fn on<T: Element, R>(
-        &self,
-        name: &str,
-        data: &dyn Fn() -> Vec<T>,
-        shape: &[usize],
-        work: fn(&Context, &GpuArray<T>) -> Result<R>,
-    ) where
-        R: 'static,
-    {
-        self.row(name, |ctx| {
-            let array = ctx.upload_shaped(&data(), shape)?;
-            Ok(Box::new(move || work(&ctx, &array).map(drop)))
-        });
     }
 }
 
 fn main() -> Result<()> {
-    let best = Context::new()?;
-    println!("{} ({}), milliseconds\n", best.info().renderer, best.info().version);
-    let tiers = [Tier::Es31, Tier::Es3, Tier::Es2].into_iter().filter(|&tier| tier <= best.info().tier);
-    let table =
-        Table { contexts: tiers.map(|tier| Context::builder().tier(tier).build()).collect::<Result<_>>()? };
-    let heads: String = table.contexts.iter().map(|ctx| format!(" {:>9} |", ctx.info().tier)).collect();
-    println!("| {:44} |{heads}\n|---|{}", "Work", "--:|".repeat(table.contexts.len()));
-    core::rows(&table);
-    types::rows(&table);
-    grids::rows(&table);
-    algorithms::rows(&table);
+    let table = Table::new()?;
+    rows::<f32>(&table);
+    rows::<u8>(&table);
+    rows::<i32>(&table);
+    special::rows(&table);
+    table.print_worst_first();
     Ok(())
 }

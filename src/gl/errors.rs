@@ -20,12 +20,15 @@ impl Receipt {
 }
 
 impl Gl {
-    /// Needs some context to be current.
-    pub(super) fn check_reset(&self) -> Result<()> {
+    /// Of whichever context is current.
+    pub(super) fn was_reset(&self) -> bool {
         // SAFETY: the pointer was loaded only if the context has the function.
-        if self.extras.reset_status.is_some_and(|status| unsafe { status() } != glow::NO_ERROR) {
-            self.is_lost.set(true);
-        }
+        self.extras.reset_status.is_some_and(|status| unsafe { status() } != glow::NO_ERROR)
+    }
+
+    /// The context must be current.
+    pub(super) fn check_reset(&self) -> Result<()> {
+        self.is_lost.set(self.is_lost.get() || self.was_reset());
         if self.is_lost.get() { Err(Error::ContextLost) } else { Ok(()) }
     }
 }

@@ -38,6 +38,7 @@ extras! {
     get_attribute_pointer = "glGetVertexAttribPointerv" by always: fn(u32, u32, *mut usize);
     attribute_pointer = "glVertexAttribPointer" by always: fn(u32, i32, u32, u8, i32, usize);
     attribute_divisor = "glVertexAttribDivisor" by instancing: fn(u32, u32);
+    is_vertex_array = "glIsVertexArray" by es3: fn(u32) -> u8;
     get_indexed_integers = "glGetIntegeri_v" by es3: fn(u32, u32, *mut i32);
     is_enabled_at = "glIsEnabledi" by indexed_switches: fn(u32, u32) -> u8;
     enable_at = "glEnablei" by indexed_switches: fn(u32, u32);
@@ -48,6 +49,8 @@ extras! {
     scissor_at = "glScissorIndexedv" by viewport_array: fn(u32, *const i32);
     clip_control = "glClipControl" by clip_control: fn(u32, u32);
     clamp_color = "glClampColor" by desktop: fn(u32, u32);
+    polygon_mode = "glPolygonMode" by polygon_modes: fn(u32, u32);
+    pixel_transfer = "glPixelTransferf" by desktop: fn(u32, f32);
     gen_queries = "glGenQueries" by timers: fn(i32, *mut u32);
     delete_queries = "glDeleteQueries" by timers: fn(i32, *const u32);
     begin_query = "glBeginQuery" by timers: fn(u32, u32);
@@ -115,4 +118,8 @@ fn clip_control(version: Version) -> Suffix {
 
 fn timers(version: Version) -> Suffix {
     suffix(version, version.is_desktop(), &[("GL_EXT_disjoint_timer_query", "EXT")])
+}
+
+fn polygon_modes(version: Version) -> Suffix {
+    suffix(version, version.is_desktop(), &[("GL_NV_polygon_mode", "NV"), ("GL_ANGLE_polygon_mode", "ANGLE")])
 }

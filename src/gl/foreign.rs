@@ -89,6 +89,13 @@ impl Current<'_> {
         Ok(foreign)
     }
 
+    /// Whether the bound target holds bytes that this driver may truncate, as ES 2.0 allows.
+    pub fn may_truncate_bytes(&self) -> bool {
+        const RED_BITS: u32 = 0x0D52;
+        // SAFETY: ES 2.0 has this query, which gives one integer.
+        self.context.caps.tier == Tier::Es2 && unsafe { self.gl.get_parameter_i32(RED_BITS) } == 8
+    }
+
     /// Whether it is sRGB, and whether it holds integers. Only a framebuffer tells on every version.
     fn describe(&self, texture: &Texture) -> Result<(bool, bool)> {
         let framebuffer = self.attach_to_new_framebuffer(texture.first_layer())?;

@@ -107,6 +107,15 @@ impl Gl {
             }
     }
 
+    /// Leaves the crate's own context not current until its next use.
+    pub fn release_thread(&self) {
+        match &self.owner {
+            #[cfg(feature = "egl")]
+            Owner::Crate(headless) if self.depth.get() == 0 => headless.release(),
+            _ => {}
+        }
+    }
+
     pub fn current(&self) -> Result<Current<'_>> {
         if self.is_lost.get() {
             return Err(Error::ContextLost);
@@ -115,7 +124,10 @@ impl Gl {
         match &self.owner {
             #[cfg(feature = "egl")]
             Owner::Crate(headless) if is_outermost => headless.enter()?,
-            Owner::App(host) if is_outermost && !host.is_current(self) => return Err(Error::NotCurrent),
+            // A context that has been reset knows no object. It may be another's, so this is not final.
+            Owner::App(host) if is_outermost && !host.is_current(self) => {
+                return Err(if self.was_reset() { Error::ContextLost } else { Error::NotCurrent });
+            }
             _ => {}
         }
         self.depth.set(self.depth.get() + 1);
@@ -129,7 +141,7 @@ impl Gl {
     pub fn dispose(&self, delete: impl FnOnce(&Current) + 'static) {
         match (self.current(), self.host()) {
             (Ok(current), _) => delete(&current),
-            (Err(Error::NotCurrent), Some(host)) => host.leave_for_later(Box::new(delete)),
+            (Err(_), Some(host)) => host.leave_for_later(Box::new(delete)),
             _ => {}
         }
     }

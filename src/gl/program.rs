@@ -2,7 +2,6 @@
 
 use glow::HasContext;
 
-use super::host::Part;
 use super::{Current, Version};
 use crate::error::Result;
 use crate::scalar::{Constant, Scalar, Type};
@@ -120,10 +119,11 @@ impl Current<'_> {
     }
 
     /// Selects the program that uniforms are set on and that runs next.
-    pub fn use_program(&self, program: &Program) {
-        self.borrow(Part::Program);
+    pub fn use_program(&self, program: &Program) -> Result<()> {
+        self.borrow_program()?;
         // SAFETY: the program is this context's.
         unsafe { self.gl.use_program(Some(program.name)) };
+        Ok(())
     }
 
     /// Points a sampler of the program in use at a texture unit.

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use glow::HasContext;
 
+use super::host::Part;
 use super::{Current, Version};
 
 /// Set when something, such as a change of clock speed, made the timings meaningless.
@@ -33,6 +34,7 @@ impl Current<'_> {
     /// Waits for the timed work, and gives the total.
     pub fn read_timers(&self, timers: Vec<Timer>) -> Duration {
         let extras = &self.context.extras;
+        self.borrow(Part::QueryResults);
         let read = |Timer(name)| {
             let mut nanoseconds = 0;
             // SAFETY: the query is this context's and has ended, and its result is one number.

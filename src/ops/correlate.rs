@@ -100,8 +100,10 @@ impl Context {
         match [sigma; 2].get(..array.shape().len()) {
             Some(sigmas) => self.gaussian_blur_axes(array, sigmas, border),
             None => {
-                let problem =
-                    format!("shape {:?} has more than two axes; use `gaussian_blur_axes`", array.shape());
+                let problem = format!(
+                    "shape {:?} has more than two axes; use `gaussian_blur_axes`, with `&[sigma, sigma, 0.0]` for a picture",
+                    array.shape()
+                );
                 Err(Error::shape("gaussian_blur", problem))
             }
         }

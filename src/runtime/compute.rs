@@ -58,7 +58,7 @@ impl ComputeShader {
             device.measure_pace(&gl)?;
         }
         let linked = device.link(&gl, Stages::Compute(self.source))?.map_err(Error::Driver)?;
-        gl.use_program(&linked.program);
+        gl.use_program(&linked.program)?;
         let inputs: Vec<&Texture> = textures.iter().map(|textures| &textures[0]).collect();
         let targets = &[target[0].first_layer()];
         let work = Work { inputs: &inputs, targets, region, group: Some(self.tile), viewport: None };

@@ -139,6 +139,10 @@ impl Device {
         self.stats.set(stats);
     }
 
+    pub fn release_thread(&self) {
+        self.gl.release_thread();
+    }
+
     pub fn finish(&self) -> Result<()> {
         let gl = self.gl.current()?;
         self.trim_pool();

@@ -72,5 +72,6 @@ pub(crate) fn choose(choice: Choice, settings: Settings) -> Result<Rc<Device>> {
     }
     let device = Device::new(gl, settings)?;
     device.log_choice();
+    device.release_thread();
     Ok(device)
 }

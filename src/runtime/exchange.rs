@@ -62,6 +62,7 @@ impl Device {
             }
             other => other,
         })?;
+        let writes_bytes = gl.may_truncate_bytes() && !foreign.encodes;
         let source = as_picture(OPERATION, array, "the array")?.textures()?.expect("the array is not empty");
         let _pass = self.start_pass(OPERATION, array.shape, 1);
         // A first run is checked by writing and reading its target, which must be the crate's own.
@@ -69,7 +70,6 @@ impl Device {
             let scratch = picture_layout(OPERATION, self, Rgba8::TYPE, Shape::new(&[1, 1])?, "a pixel")?;
             self.copy(&gl, &source[0], &self.allocate(&scratch)?[0], scratch.whole(), Steps::default())?;
         }
-        let writes_bytes = self.gl.caps.tier == Tier::Es2 && !foreign.encodes;
         let steps = Steps { undoes_encoding: foreign.encodes, writes_bytes, ..Steps::default() };
         self.copy(&gl, &source[0], &foreign.texture, layout.whole(), steps)?;
         self.end_pass(&gl, &[])?;
@@ -100,7 +100,7 @@ impl Device {
 
     fn copy(&self, gl: &Current, from: &Texture, to: &Texture, region: Rect, steps: Steps) -> Result<()> {
         let linked = self.copier(gl)?;
-        gl.use_program(&linked.program);
+        gl.use_program(&linked.program)?;
         if let Some(uniform) = linked.program.uniform("steps") {
             let steps = [steps.undoes_decoding, steps.undoes_encoding, steps.writes_bytes].map(u32::from);
             gl.set_uniform(uniform, Type::new(Scalar::Bool, 3), &steps);

@@ -144,7 +144,7 @@ impl Device {
             precision::check_textures(textures.map(|texture| texture.extent), &self.info)?;
         }
         let group = pass.group.map(|group| [0, 1].map(|axis| group[axis] * block[axis]));
-        gl.use_program(&runnable.linked.program);
+        gl.use_program(&runnable.linked.program)?;
         let work = Work { inputs: &inputs, targets, region: tile, group, viewport: None };
         Ok(self.submit(gl, &runnable.linked, work, per_texel, |Rect { x, y, width, height }| {
             words[..REGION_WORDS]

@@ -135,7 +135,7 @@ impl Fragment {
 
         let gl = device.gl.current()?;
         let linked = self.link(device, &gl)?;
-        gl.use_program(&linked.program);
+        gl.use_program(&linked.program)?;
         let mut bound: Vec<&Texture> = Vec::new();
         for ((name, _), textures) in inputs.iter().zip(&textures) {
             if let Some(sampler) = linked.program.uniform(name) {

@@ -108,7 +108,7 @@ impl Device {
                 "it could not compile a generated shader, which may be too large for the device:\n{log}"
             ))
         })?;
-        gl.use_program(&linked.program);
+        gl.use_program(&linked.program)?;
         for unit in 0..units.len() {
             if let Some(sampler) = linked.program.uniform(&glsl::sampler_name(unit)) {
                 gl.set_sampler(sampler, unit);

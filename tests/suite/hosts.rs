@@ -296,3 +296,41 @@ fn other_formats_are_converted_and_bad_textures_are_refused() {
         });
     });
 }
+
+#[test]
+fn a_context_that_shares_objects_is_still_another_context() {
+    let host = Host::new(Api::Es).unwrap();
+    let ctx = host.guest(Context::builder()).unwrap();
+    let (array, sibling) = (ctx.upload(&[1i32, 2]).unwrap(), Host::sharing(Api::Es, Some(&host)).unwrap());
+    // On ES 2.0, Mesa shares everything that the crate uses.
+    let sum = ctx.reduce_sum(&array);
+    assert!(sum == Err(Error::NotCurrent) || (sum == Ok(3) && !sibling.reaches((3, 0), (3, 0))), "{sum:?}");
+    host.make_current(true);
+    assert_eq!(ctx.reduce_sum(&array), Ok(3));
+}
+
+#[test]
+fn a_deleted_program_that_is_still_in_use_is_not_destroyed() {
+    every_host(|host, builder| {
+        let ctx = host.guest(builder).unwrap();
+        host.use_own_program();
+        // SAFETY: the context is current.
+        let in_use = || unsafe { host.gl.get_parameter_program(glow::CURRENT_PROGRAM) };
+        let program = in_use().unwrap();
+        // SAFETY: the program exists.
+        unsafe { host.gl.delete_program(program) };
+        assert_fails(ctx.reduce_sum(&ctx.upload(&[1, 2]).unwrap()), &["glUseProgram(0)"]);
+        assert_eq!(in_use(), Some(program));
+    });
+}
+
+#[test]
+fn a_private_context_leaves_the_thread_free_until_it_is_used_and_when_asked() {
+    let ctx = Context::new().unwrap();
+    assert!(!host::is_any_current());
+    let array = ctx.upload(&[1, 2]).unwrap();
+    assert!(host::is_any_current());
+    ctx.release_thread();
+    assert!(!host::is_any_current());
+    assert_eq!(array.to_vec().unwrap(), [1, 2]);
+}

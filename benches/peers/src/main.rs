@@ -1,9 +1,11 @@
 //! Times glarray beside its peers in one run, and prints how many times faster it is than each.
 //!
 //! `cargo run --release --manifest-path benches/peers/Cargo.toml [-- WORD]` runs the rows whose
-//! names hold the word. `PEERS_LOG2` sets the large size; the default is 24.
+//! names hold the word. `PEERS_LOG2` sets the large size, 24 by default, and `PEERS_SIDE` the side
+//! of the large matmul, 512. `--features burn` adds Burn.
 
-mod algorithms;
+#[cfg(feature = "burn")]
+mod burn_peer;
 mod filters;
 mod streaming;
 #[path = "../../support/timing.rs"]
@@ -44,9 +46,8 @@ fn main() -> glarray::Result<()> {
         rayon::current_num_threads()
     );
     println!("Milliseconds. In brackets, the peer's time over glarray's.");
-    let log2 = std::env::var("PEERS_LOG2").map_or(24, |text| text.parse().expect("PEERS_LOG2 is a number"));
-    streaming::rows(&ctx, log2)?;
-    streaming::rows(&ctx, 10)?;
-    filters::rows(&ctx)?;
-    algorithms::rows(&ctx)
+    let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse().expect("a number"));
+    streaming::rows(&ctx, setting("PEERS_LOG2", 24), setting("PEERS_SIDE", 512) as usize)?;
+    streaming::rows(&ctx, 10, 32)?;
+    filters::rows(&ctx)
 }

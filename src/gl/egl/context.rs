@@ -169,6 +169,16 @@ impl Headless {
         self.visit.take();
     }
 
+    /// Leaves no context current, if one of the crate's own is.
+    pub fn release(&self) {
+        if self.is_at_hand()
+            && let Ok(_visit) = Visit::start()
+        {
+            let _ = self.library.egl.make_current(self.display, None, None, None);
+            OURS.set(None);
+        }
+    }
+
     /// Whether one of the crate's own contexts is current.
     pub fn is_at_hand(&self) -> bool {
         self.library.egl.get_current_context().is_some_and(|current| OURS.get() == Some(current))

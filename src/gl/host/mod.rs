@@ -10,13 +10,17 @@ use glow::HasContext;
 use self::state::{State, Value};
 use self::witness::Witness;
 use super::{Current, Gl, Version};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::tier::Tier;
 
 const PACK_INVERT_MESA: u32 = 0x8758;
 const PACK_REVERSE_ROW_ORDER_ANGLE: u32 = 0x93A4;
 const ALPHA_TEST: u32 = 0x0BC0;
 const POLYGON_STIPPLE: u32 = 0x0B42;
+const CLAMP_FRAGMENT_COLOR: u32 = 0x891B;
+/// Each channel's scale, and then each one's bias and the switch for colour maps.
+const PIXEL_SCALES: [u32; 4] = [0x0D14, 0x0D18, 0x0D1A, 0x0D1C];
+const PIXEL_OFFSETS: [u32; 5] = [0x0D15, 0x0D19, 0x0D1B, 0x0D1D, 0x0D10];
 
 /// A part of the context's state that the crate is about to change or depend on.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,6 +38,8 @@ pub(super) enum Part {
     ImageUnit(u32),
     /// Whether colours are encoded for an sRGB target.
     SrgbWrites,
+    /// Where the results of queries go.
+    QueryResults,
 }
 
 type Deletion = Box<dyn FnOnce(&Current)>;
@@ -67,11 +73,7 @@ struct Loan {
 impl Host {
     /// Changes nothing in whichever context is current.
     pub fn is_current(&self, context: &Gl) -> bool {
-        // A context that has been reset knows no object, and must still be entered to say so.
-        self.witness
-            .borrow()
-            .as_ref()
-            .is_none_or(|witness| witness.is_here(context) || context.check_reset().is_err())
+        self.witness.borrow().as_ref().is_none_or(|witness| witness.is_here(context))
     }
 
     pub fn leave_for_later(&self, deletion: Deletion) {
@@ -133,6 +135,28 @@ impl Current<'_> {
                 _ => log::warn!("the app's GL context held the error {code:#06x}, which is now cleared"),
             }
         }
+    }
+
+    /// Using another program would be the end of one that the app has deleted but still uses.
+    pub(super) fn borrow_program(&self) -> Result<()> {
+        if self.context.host().is_some_and(|host| !host.loan.borrow().parts.contains(&Part::Program)) {
+            // SAFETY: each query gives one integer, and the program exists.
+            let is_deleted = unsafe {
+                let program = self.gl.get_parameter_program(glow::CURRENT_PROGRAM);
+                program.is_some_and(|program| {
+                    self.gl.get_program_parameter_i32(program, glow::DELETE_STATUS) != 0
+                })
+            };
+            if is_deleted {
+                return Err(Error::Unsupported(
+                    "the app's current GL program has been deleted, and a pass would destroy it; \
+                     delete it later, or call glUseProgram(0) first"
+                        .into(),
+                ));
+            }
+            self.borrow(Part::Program);
+        }
+        Ok(())
     }
 
     /// In an app's context, saves this part of the state if the call has not yet, and puts it as a
@@ -202,7 +226,12 @@ impl Current<'_> {
                 }
                 add(true, State::Switch(glow::SCISSOR_TEST, viewports().next().flatten()), Some(0));
                 viewports().for_each(|index| add(true, State::Viewport(index), None));
-                add(version.is_desktop(), State::PolygonMode, Some(glow::FILL.into()));
+                add(
+                    caps.has_fixed_functions,
+                    State::Clamp(CLAMP_FRAGMENT_COLOR),
+                    Some(glow::FIXED_ONLY.into()),
+                );
+                add(extras.polygon_mode.is_some(), State::PolygonMode, Some(glow::FILL.into()));
                 add(extras.clip_control.is_some(), State::ClipOrigin, Some(glow::LOWER_LEFT.into()));
             }
             Part::Vertices => {
@@ -242,7 +271,20 @@ impl Current<'_> {
                 for (exists, names, needed) in parameters {
                     names.iter().for_each(|&name| add(exists, State::PixelStore(name), Some(needed)));
                 }
-                add(extras.clamp_color.is_some(), State::ReadClamp, Some(glow::FIXED_ONLY.into()));
+                for (names, needed) in [(&PIXEL_SCALES[..], 1f32), (&PIXEL_OFFSETS, 0.0)] {
+                    names.iter().for_each(|&name| {
+                        add(
+                            caps.has_fixed_functions,
+                            State::PixelTransfer(name),
+                            Some(needed.to_bits().into()),
+                        )
+                    });
+                }
+                add(
+                    version.is_desktop(),
+                    State::Clamp(glow::CLAMP_READ_COLOR),
+                    Some(glow::FIXED_ONLY.into()),
+                );
             }
             Part::TextureUnit(unit) => {
                 add(true, State::ActiveUnit, None);
@@ -253,6 +295,11 @@ impl Current<'_> {
                     None,
                 );
                 add(is_es3, State::Sampler(unit), Some(0));
+            }
+            Part::QueryResults => {
+                let has_buffer =
+                    version.reaches(Version::NEVER, (4, 4)) || version.has("GL_ARB_query_buffer_object");
+                add(has_buffer, State::Buffer(glow::QUERY_BUFFER, glow::QUERY_BUFFER_BINDING), Some(0));
             }
             Part::ImageUnit(unit) => add(true, State::Image(unit), None),
             Part::SrgbWrites => {

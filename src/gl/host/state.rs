@@ -18,9 +18,12 @@ pub(super) enum State {
     Viewport(Option<u32>),
     ScissorBox(Option<u32>),
     ClearColor,
+    /// For front faces, and for back faces if that differs.
     PolygonMode,
     ClipOrigin,
-    ReadClamp,
+    Clamp(u32),
+    /// A scale, bias or switch of the compatibility profile, as a float.
+    PixelTransfer(u32),
     /// Whether transform feedback is active and not paused.
     FeedbackRuns,
     Program,
@@ -106,9 +109,13 @@ impl State {
                 Self::Viewport(index) => floats(glow::VIEWPORT, index),
                 Self::ScissorBox(index) => value(integers(glow::SCISSOR_BOX, index)),
                 Self::ClearColor => floats(glow::COLOR_CLEAR_VALUE, None),
-                Self::PolygonMode => one(glow::POLYGON_MODE),
+                Self::PolygonMode => {
+                    let [front, back, ..] = integers(glow::POLYGON_MODE, None);
+                    value([front, if back == front { 0 } else { back }])
+                }
                 Self::ClipOrigin => one(glow::CLIP_ORIGIN),
-                Self::ReadClamp => one(glow::CLAMP_READ_COLOR),
+                Self::Clamp(name) => one(name),
+                Self::PixelTransfer(name) => floats(name, None),
                 Self::FeedbackRuns => {
                     let version = Version(gl);
                     let can_tell =
@@ -169,19 +176,22 @@ impl State {
                     None => gl.scissor(a, b, c, d),
                 },
                 Self::ClearColor => gl.clear_color(floats[0], floats[1], floats[2], floats[3]),
-                Self::PolygonMode => gl.polygon_mode(glow::FRONT_AND_BACK, a as u32),
+                Self::PolygonMode => extras.polygon_mode.into_iter().for_each(|set| {
+                    set(glow::FRONT_AND_BACK, a as u32);
+                    if b != 0 {
+                        set(glow::BACK, b as u32);
+                    }
+                }),
+                Self::PixelTransfer(name) => {
+                    extras.pixel_transfer.into_iter().for_each(|set| set(name, floats[0]))
+                }
                 Self::ClipOrigin => extras.clip_control.into_iter().for_each(|set| {
                     set(a as u32, gl.get_parameter_i32(glow::CLIP_DEPTH_MODE) as u32);
                 }),
-                Self::ReadClamp => {
-                    extras.clamp_color.into_iter().for_each(|set| set(glow::CLAMP_READ_COLOR, a as u32))
-                }
+                Self::Clamp(name) => extras.clamp_color.into_iter().for_each(|set| set(name, a as u32)),
                 Self::FeedbackRuns if a == 0 => gl.pause_transform_feedback(),
                 Self::FeedbackRuns => gl.resume_transform_feedback(),
-                // One that the app deleted while it was in use has gone with that use.
-                Self::Program => {
-                    gl.use_program(name.map(glow::NativeProgram).filter(|&name| gl.is_program(name)))
-                }
+                Self::Program => gl.use_program(name.map(glow::NativeProgram)),
                 Self::Framebuffer(target, _) => {
                     gl.bind_framebuffer(target, name.map(glow::NativeFramebuffer))
                 }

@@ -37,9 +37,17 @@ fn address(name: &str) -> *const c_void {
     driver::address(&CString::new(name).unwrap())
 }
 
+pub fn is_any_current() -> bool {
+    EGL.get_current_context().is_some()
+}
+
 impl Host {
     /// `None` for desktop GL under ANGLE, which is ES alone.
     pub fn new(api: Api) -> Option<Self> {
+        Self::sharing(api, None)
+    }
+
+    pub fn sharing(api: Api, other: Option<&Self>) -> Option<Self> {
         // The crate finds a display that works, and leaves it initialised.
         let (ctx, none) = (Context::new().unwrap(), |display| EGL.make_current(display, None, None, None));
         EGL.get_current_display().map(none);
@@ -70,7 +78,7 @@ impl Host {
             .create_context(
                 display,
                 config.unwrap().unwrap(),
-                None,
+                other.map(|other| other.context),
                 &[&attributes[..], &[egl::NONE]].concat(),
             )
             .unwrap();
@@ -283,7 +291,11 @@ impl Host {
                 gl.color_mask_draw_buffer(1, true, false, true, false);
             }
             if is_desktop {
+                driver::function::<extern "C" fn(u32, f32)>(c"glPixelTransferf")(0x0D14, 0.5);
+                driver::function::<extern "C" fn(u32, u32)>(c"glClampColor")(0x891B, 1);
+                gl.bind_buffer(glow::QUERY_BUFFER, gl.create_buffer().ok());
                 gl.polygon_mode(glow::FRONT_AND_BACK, glow::POINT);
+                gl.polygon_mode(glow::BACK, glow::LINE);
                 driver::function::<extern "C" fn(u32)>(c"glLogicOp")(glow::INVERT);
                 driver::function::<extern "C" fn(u32, u32)>(c"glClampColor")(glow::CLAMP_READ_COLOR, 1);
                 driver::function::<extern "C" fn(u32, f32)>(c"glAlphaFunc")(glow::NEVER, 0.0);
@@ -303,7 +315,7 @@ impl Host {
     }
 
     /// With transform feedback running, where there is any.
-    fn use_own_program(&self) {
+    pub fn use_own_program(&self) {
         let gl = &self.gl;
         // SAFETY: glow passes each string with its length.
         unsafe {
