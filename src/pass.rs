@@ -6,6 +6,8 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use crate::lang::Code;
 use crate::layout::Packing;
 use crate::shape::MAX_RANK;
@@ -13,14 +15,17 @@ use crate::shape::MAX_RANK;
 /// The first words of every pass: the left and bottom of what to write, in blocks, and its right
 /// and top, in texels.
 pub(crate) const REGION_WORDS: usize = 4;
-/// The next word: the first row of the page that is written.
+/// The next words: the first row of the page that is written, and for a layered pass the base-2
+/// logarithm of the rows in a layer.
 pub(crate) const FIRST_ROW_WORD: usize = REGION_WORDS;
+pub(crate) const LAYER_SHIFT_WORD: usize = REGION_WORDS + 1;
+pub(crate) const FIXED_WORDS: usize = REGION_WORDS + 2;
 
 /// The most texels of one target that an invocation writes.
 pub(crate) const MAX_BLOCK_TEXELS: usize = 16;
 
 /// A 32-bit value in a shader.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Word {
     /// Printed in place.
     Const(u32),
@@ -28,6 +33,17 @@ pub(crate) enum Word {
     Uniform(u32),
     /// The word at `index`, an `int` from `least` to `most`.
     Count { index: u32, least: u8, most: u32 },
+}
+
+/// Every call hashes its pass, which is mostly words. So each is hashed in one step.
+impl Hash for Word {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(match *self {
+            Self::Const(bits) => u64::from(bits),
+            Self::Uniform(index) => 1 << 63 | u64::from(index),
+            Self::Count { index, most, .. } => u64::from(most) << 32 | u64::from(index),
+        });
+    }
 }
 
 impl Default for Word {
@@ -110,6 +126,8 @@ pub(crate) struct ArrayArg {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Arg {
+    /// An `int`.
+    Scalar(Word),
     Value([Word; 4]),
     Size(SizeId),
     Array(ArrayArg),
@@ -125,6 +143,14 @@ pub(crate) enum BorderRule {
     Fill,
     /// The kernel ignores whatever it reads outside. For the crate's own kernels.
     Unchecked,
+}
+
+/// What a scattered write does with the word that is already there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Merge {
+    Store,
+    Add,
+    Max,
 }
 
 /// A kernel, compared by identity.
@@ -159,7 +185,7 @@ pub(crate) struct Step {
     pub code: CodeRef,
     pub dims: Dims,
     pub args: Vec<Arg>,
-    pub literals: Vec<Word>,
+    pub literals: SmallVec<[Word; 2]>,
     pub loops: Vec<LoopBounds>,
     pub border: BorderRule,
     pub edge_width: Word,
@@ -169,12 +195,12 @@ pub(crate) struct Step {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Pass {
-    pub sizes: Vec<Size>,
-    pub inputs: Vec<Input>,
+    pub sizes: SmallVec<[Size; 6]>,
+    pub inputs: SmallVec<[Input; 2]>,
     /// The last gives the pass's results.
     pub steps: Vec<Step>,
     /// Which of the last step's outputs are written, and how. All have the same lanes and span.
-    pub targets: Vec<(usize, Packing)>,
+    pub targets: SmallVec<[(usize, Packing); 1]>,
     pub pitch: SizeId,
     /// The columns and rows of texels that an invocation writes. More than one needs a dispatch,
     /// and lets the texels share their fetches.
@@ -185,6 +211,10 @@ pub(crate) struct Pass {
     pub extent: [u32; 2],
     /// The first row of the page that is written.
     pub first_row: Word,
+    /// Whether a dispatch writes all the layers of its targets, as if they were one tall page.
+    pub is_layered: bool,
+    /// If set, no texture is written. Each element is a place in a buffer and a value for it.
+    pub merge: Option<Merge>,
     /// A bit for each axis along which aligned steps are known to stay off the border and the edge.
     pub interior: u8,
 }

@@ -4,7 +4,8 @@ use std::cell::{LazyCell, OnceCell};
 use std::hint::black_box;
 
 use glarray::{Context, Element, GpuArray, Number, Result};
-use ndarray::{ArrayView2, ArrayView3};
+use ndarray::ArrayView2;
+use rayon::prelude::*;
 
 use crate::table::{Demand, Row, Table};
 use crate::timing::values;
@@ -101,16 +102,29 @@ impl<'a, T: Element> Case<'a, T> {
         self.data.host()
     }
 
-    /// The host's data as the axes before this one, it, and those after.
-    pub fn around(&self, axis: usize) -> ArrayView3<'_, T> {
-        let shape =
-            [self.shape[..axis].iter().product(), self.shape[axis], self.shape[axis + 1..].iter().product()];
-        ArrayView3::from_shape(shape, self.host()).expect("the count is the same")
-    }
-
     /// The host's data as rows along the last axis.
     pub fn matrix(&self) -> ArrayView2<'_, T> {
-        self.around(self.shape.len() - 1).index_axis_move(ndarray::Axis(2), 0)
+        let columns = self.shape[self.shape.len() - 1];
+        ArrayView2::from_shape([self.len / columns, columns], self.host()).expect("the count is the same")
+    }
+
+    /// Folds the host's data along an axis, in the order of memory.
+    pub fn fold_axis<R: Copy + Send + Sync>(
+        &self,
+        axis: usize,
+        start: R,
+        step: impl Fn(R, T) -> R + Sync,
+    ) -> Vec<R> {
+        let (inner, length) = (self.shape[axis + 1..].iter().product(), self.shape[axis]);
+        let mut results = vec![start; self.len / length];
+        let blocks = results.par_chunks_mut(inner).zip(self.host().par_chunks(length * inner));
+        blocks.with_min_len((1 << 14) / (length * inner)).for_each(|(results, block)| match results {
+            [only] => *only = block.iter().fold(start, |result, &x| step(result, x)),
+            _ => block.chunks(inner).for_each(|row| {
+                results.iter_mut().zip(row).for_each(|(result, &x)| *result = step(*result, x))
+            }),
+        });
+        results
     }
 
     /// A row that moves this many bytes.

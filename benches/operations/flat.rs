@@ -3,11 +3,14 @@
 use std::cmp::Ordering;
 
 use glarray::{Border, Context, GpuArray};
-use ndarray::{Array2, Axis, Zip, s};
+use ndarray::{Array2, Zip, s};
 use rayon::prelude::*;
 
 use crate::case::{Case, Data, Sample};
 use crate::table::Demand;
+
+/// Fills its first slice from the starts of the other two.
+type Loop<'a, T> = &'a (dyn Fn(&mut [T], &[T], &[T]) + Sync);
 
 pub fn rows<T: Sample>(case: &Case<T>) {
     element_wise(case);
@@ -27,6 +30,14 @@ fn chunked<T: Sync, R: Send>(
     combine: impl Fn(R, R) -> R + Send + Sync,
 ) -> Option<R> {
     data.par_chunks(1 << 14).map(each).reduce_with(combine)
+}
+
+/// Sixteen running sums, which the compiler can vectorise.
+fn sum_by_lanes<T: Sample>(data: &[T], term: impl Fn(T::Wide) -> T::Wide) -> T::Wide {
+    let mut sums = [T::Wide::default(); 16];
+    data.chunks(16)
+        .for_each(|chunk| sums.iter_mut().zip(chunk).for_each(|(sum, &x)| *sum = *sum + term(x.into())));
+    sums.into_iter().fold(T::Wide::default(), |a, b| a + b)
 }
 
 fn element_wise<T: Sample>(case: &Case<T>) {
@@ -53,7 +64,7 @@ fn element_wise<T: Sample>(case: &Case<T>) {
         |ctx, _| ctx.full(shape, T::from_real(1.0))?.eval(),
         || out.fill(T::from_real(1.0)),
     );
-    let mut each = |f: &(dyn Fn(&mut [T], &[T], &[T]) + Sync), [x, y]: [&[T]; 2]| {
+    let mut each = |f: Loop<T>, [x, y]: [&[T]; 2]| {
         out.par_chunks_mut(1 << 14)
             .enumerate()
             .for_each(|(chunk, out)| f(out, &x[chunk << 14..], &y[chunk << 14..]));
@@ -88,29 +99,30 @@ fn element_wise<T: Sample>(case: &Case<T>) {
 
 fn reductions<T: Sample>(case: &Case<T>) {
     let (&Case { shape, len, bytes, .. }, zero) = (case, T::Wide::default());
-    let total = |term: fn(T::Wide) -> T::Wide| {
-        chunked(case.host(), |chunk| ndarray::aview1(chunk).mapv(|x| term(x.into())).sum(), |a, b| a + b)
-    };
-    let pick = |wins: Ordering| move |a: T, b: T| if order(&b, &a) == wins { b } else { a };
-    let extreme =
-        |wins| chunked(case.host(), |chunk| chunk.iter().copied().fold(chunk[0], pick(wins)), pick(wins));
-    let place = |wins| extreme(wins).map(|best| case.host().par_iter().position_first(|&x| x == best));
-    case.streaming("reduce_sum", bytes, Context::reduce_sum, || total(|x| x));
+    macro_rules! total {
+        ($x:ident => $term:expr) => {
+            chunked(case.host(), |chunk| sum_by_lanes(chunk, |$x| $term), |a, b| a + b)
+        };
+    }
+    let (least, greatest) = (|a: T, b: T| if b < a { b } else { a }, |a: T, b: T| if b > a { b } else { a });
+    let extreme = || chunked(case.host(), |chunk| chunk.iter().copied().fold(chunk[0], greatest), greatest);
+    let place = || extreme().map(|best| case.host().iter().position(|&x| x == best));
+    case.streaming("reduce_sum", bytes, Context::reduce_sum, || total!(x => x));
     case.row(
         "map, then reduce_sum",
         bytes,
         |ctx, a| ctx.reduce_sum(&ctx.map(a, "x*2")?),
-        || total(|x| x + x),
+        || total!(x => x + x),
     );
-    case.row("reduce_mean", bytes, Context::reduce_mean, || total(|x| x));
-    case.row("reduce_min", bytes, Context::reduce_min, || extreme(Ordering::Less));
-    case.streaming("reduce_max", bytes, Context::reduce_max, || extreme(Ordering::Greater));
-    case.row("argmin", bytes, Context::argmin, || place(Ordering::Less));
-    case.streaming("argmax", bytes, Context::argmax, || place(Ordering::Greater));
-    case.row("reduce", bytes, |ctx, a| ctx.reduce(a, T::default(), "a + b"), || total(|x| x));
-    case.row("dot", bytes, |ctx, a| ctx.dot(a, a), || total(|x| x * x));
-    case.row("norm", bytes, Context::norm, || total(|x| x * x));
-    case.row("variance", bytes, Context::variance, || [total(|x| x), total(|x| x * x)]);
+    case.row("reduce_mean", bytes, Context::reduce_mean, || total!(x => x));
+    case.row("reduce_min", bytes, Context::reduce_min, extreme);
+    case.streaming("reduce_max", bytes, Context::reduce_max, extreme);
+    case.row("argmin", bytes, Context::argmin, place);
+    case.streaming("argmax", bytes, Context::argmax, place);
+    case.row("reduce", bytes, |ctx, a| ctx.reduce(a, T::default(), "a + b"), || total!(x => x));
+    case.row("dot", bytes, |ctx, a| ctx.dot(a, a), || total!(x => x * x));
+    case.row("norm", bytes, Context::norm, || total!(x => x * x));
+    case.row("variance", bytes, Context::variance, || [total!(x => x), total!(x => x * x)]);
     let is_negative = |ctx: &Context, a: &GpuArray<T>| ctx.map_to(a, "x < 0");
     let any = || {
         chunked(
@@ -122,24 +134,34 @@ fn reductions<T: Sample>(case: &Case<T>) {
     case.row("map, then any", bytes, |ctx, a| ctx.any(&is_negative(ctx, a)?), any);
     case.row("map, then all", bytes, |ctx, a| ctx.all(&is_negative(ctx, a)?), any);
 
-    let extremes = |axis, wins| case.matrix().fold_axis(Axis(axis), T::default(), |&a, &b| pick(wins)(a, b));
-    let places = |axis| {
-        case.matrix().map_axis(Axis(axis), |line| {
-            line.indexed_iter().max_by(|a, b| order(a.1, b.1)).map(|best| best.0)
-        })
-    };
-    let sums = |axis| case.matrix().fold_axis(Axis(axis), zero, |&sum, &x| sum + x.into());
+    // A place is found with the best so far, where that was, and the count so far.
+    let places =
+        |axis| {
+            case.fold_axis(axis, (T::default(), 0, 0), |(best, at, k), x| {
+                if x > best { (x, k, k + 1) } else { (best, at, k + 1) }
+            })
+        };
+    let sums = |axis| case.fold_axis(axis, zero, |sum, x| sum + x.into());
     case.row("mean_axis 1", bytes, |ctx, a| ctx.mean_axis(a, 1), || sums(1));
     case.row("reduce_axis 0", bytes, |ctx, a| ctx.reduce_axis(a, 0, T::default(), "a + b"), || sums(0));
-    case.streaming("min_axis 0", bytes, |ctx, a| ctx.min_axis(a, 0), || extremes(0, Ordering::Less));
-    case.streaming("max_axis 1", bytes, |ctx, a| ctx.max_axis(a, 1), || extremes(1, Ordering::Greater));
+    case.streaming(
+        "min_axis 0",
+        bytes,
+        |ctx, a| ctx.min_axis(a, 0),
+        || case.fold_axis(0, T::from_real(T::TOP), least),
+    );
+    case.streaming(
+        "max_axis 1",
+        bytes,
+        |ctx, a| ctx.max_axis(a, 1),
+        || case.fold_axis(1, T::default(), greatest),
+    );
     case.streaming("argmin_axis 0", bytes, |ctx, a| ctx.argmin_axis(a, 0), || places(0));
     case.streaming("argmax_axis 1", bytes, |ctx, a| ctx.argmax_axis(a, 1), || places(1));
     let running = || {
-        case.host()
-            .iter()
-            .scan(T::default(), |peak, &x| Some(*peak = pick(Ordering::Greater)(*peak, x)).map(|()| *peak))
-            .collect::<Vec<_>>()
+        let mut peaks = case.host().to_vec();
+        (1..len).for_each(|k| peaks[k] = greatest(peaks[k - 1], peaks[k]));
+        peaks
     };
     case.row(
         "scan, flat",

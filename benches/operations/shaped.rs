@@ -1,7 +1,7 @@
 //! Operations whose speed depends on the shape. The peers are ndarray, with rayon where it has it.
 
 use glarray::Border;
-use ndarray::{Array2, ArrayView1, ArrayViewD, Axis, Slice, Zip};
+use ndarray::{Array2, ArrayView1, ArrayViewD, Zip};
 use rayon::prelude::*;
 
 use crate::case::{Case, Sample};
@@ -47,22 +47,29 @@ pub fn rows<T: Sample>(case: &Case<T>) {
         );
     }
     for (axis, length) in shape.iter().enumerate() {
-        let lines = || case.around(axis);
-        let sum = |sum: &T::Wide, &x: &T| *sum + x.into();
-        let zero = T::Wide::default();
+        let blocks = || case.host().chunks(shape[axis..].iter().product());
+        let append = |mut all: Vec<T>, part: &[T]| {
+            all.extend_from_slice(part);
+            all
+        };
         case.streaming(
             &format!("sum_axis {axis}"),
             bytes + 4 * len / length,
             |ctx, a| ctx.sum_axis(a, axis),
-            || lines().fold_axis(Axis(1), zero, sum),
+            || case.fold_axis(axis, T::Wide::default(), |sum, x| sum + x.into()),
         );
         case.row(
             &format!("cumsum {axis}"),
             bytes + 4 * len,
             |ctx, a| ctx.cumsum(a, axis),
             || {
-                let mut sums = lines().mapv(T::Wide::from);
-                sums.accumulate_axis_inplace(Axis(1), |&before, x| *x = before + *x);
+                let (mut sums, inner): (Vec<T::Wide>, _) =
+                    (case.host().iter().map(|&x| x.into()).collect(), shape[axis + 1..].iter().product());
+                sums.par_chunks_mut(length * inner).with_min_len((1 << 14) / (length * inner)).for_each(
+                    |block| {
+                        (inner..block.len()).for_each(|k| block[k] = block[k - inner] + block[k]);
+                    },
+                );
                 sums
             },
         );
@@ -72,13 +79,13 @@ pub fn rows<T: Sample>(case: &Case<T>) {
                 &format!("slice {axis}"),
                 moved,
                 |_, a| a.slice(axis, 1..)?.eval(),
-                || lines().slice_axis(Axis(1), Slice::from(1..)).to_owned(),
+                || blocks().map(|block| &block[block.len() / length..]).fold(Vec::with_capacity(len), append),
             );
             case.streaming(
                 &format!("concat {axis}"),
                 4 * bytes,
                 |ctx, a| ctx.concat(&[a, a], axis)?.eval(),
-                || ndarray::concatenate![Axis(1), lines(), lines()],
+                || blocks().flat_map(|block| [block; 2]).fold(Vec::with_capacity(2 * len), append),
             );
         }
     }

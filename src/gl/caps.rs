@@ -24,6 +24,10 @@ pub(crate) struct Caps {
     pub targets: usize,
     /// Invocations in a work group, on `Es31`.
     pub invocations: usize,
+    /// Bytes in a storage buffer, on `Es31`.
+    pub storage_bytes: usize,
+    /// Whether buffers can stay mapped while the GPU uses them.
+    pub has_persistent_mappings: bool,
     pub claims_float_targets: bool,
     pub has_timers: bool,
     pub reports_resets: bool,
@@ -113,6 +117,8 @@ pub(super) unsafe fn load(loader: Loader) -> Result<(Box<glow::Context>, Extras,
         },
         targets: if tier >= Tier::Es3 { limit(glow::MAX_DRAW_BUFFERS) } else { 1 },
         invocations: 0,
+        storage_bytes: 0,
+        has_persistent_mappings: extras.buffer_storage.is_some(),
         claims_float_targets: version.reaches((3, 2), (3, 0)) || version.has("GL_EXT_color_buffer_float"),
         has_timers: extras.get_query_result.is_some(),
         reports_resets: extras.reset_status.is_some()
@@ -126,6 +132,7 @@ pub(super) unsafe fn load(loader: Loader) -> Result<(Box<glow::Context>, Extras,
         caps.texture_units = caps.texture_units.min(limit(glow::MAX_COMPUTE_TEXTURE_IMAGE_UNITS));
         caps.uniform_vectors = caps.uniform_vectors.min(limit(glow::MAX_COMPUTE_UNIFORM_COMPONENTS) / 4);
         caps.targets = caps.targets.min(limit(glow::MAX_COMPUTE_IMAGE_UNIFORMS));
+        caps.storage_bytes = limit(glow::MAX_SHADER_STORAGE_BLOCK_SIZE);
         caps.invocations = limit(glow::MAX_COMPUTE_WORK_GROUP_INVOCATIONS);
     }
     Ok((gl, extras, caps))

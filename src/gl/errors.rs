@@ -14,6 +14,10 @@ use crate::error::{Error, Result};
 pub(crate) struct Receipt(Rc<OnceCell<Error>>);
 
 impl Receipt {
+    pub fn failed(error: Error) -> Self {
+        Self(Rc::new(error.into()))
+    }
+
     pub fn check(&self) -> Result<()> {
         self.0.get().cloned().map_or(Ok(()), Err)
     }

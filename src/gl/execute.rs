@@ -4,18 +4,27 @@ use glow::HasContext;
 
 use super::host::Part;
 use super::texture::gl_format;
-use super::{Current, Layer, Texture};
+use super::{Buffer, Current, Layer, Texture};
 use crate::error::Result;
 use crate::layout::Rect;
 use crate::tier::Tier;
+
+/// What a run writes.
+#[derive(Clone, Copy)]
+pub(crate) enum Output<'a> {
+    /// One or more layers of one size, none of them in an input. A dispatch writes every layer of
+    /// their textures, counting rows through them all.
+    Layers(&'a [Layer<'a>]),
+    /// The first of these storage buffers. The rest are read.
+    Buffers(&'a [&'a Buffer]),
+}
 
 /// One run of a program.
 #[derive(Clone, Copy)]
 pub(crate) struct Work<'a> {
     /// The texture for each unit.
     pub inputs: &'a [&'a Texture],
-    /// One or more layers of one size, none of them in an input.
-    pub targets: &'a [Layer<'a>],
+    pub output: Output<'a>,
     pub region: Rect,
     /// For a draw, what `tex_coord` spans, if that is more than the region.
     pub viewport: Option<Rect>,
@@ -33,20 +42,35 @@ pub(super) struct Quad {
 impl Current<'_> {
     pub fn run(&self, work: Work) -> Result<()> {
         (0..).zip(work.inputs).for_each(|(unit, texture)| self.bind_texture(unit, texture));
-        match work.group {
-            Some(group) => self.dispatch(work, group),
-            None => self.draw(work)?,
+        match (work.group, work.output) {
+            (Some(group), _) => self.dispatch(work, group),
+            (None, Output::Layers(targets)) => self.draw(work, targets)?,
+            (None, Output::Buffers(_)) => unreachable!("only a dispatch writes buffers"),
         }
         Ok(())
     }
 
-    fn dispatch(&self, Work { targets, region, .. }: Work, [group_x, group_y]: [usize; 2]) {
+    fn dispatch(&self, Work { output, region, .. }: Work, [group_x, group_y]: [usize; 2]) {
         // SAFETY: a compute program exists only on ES 3.1, which has these functions.
         unsafe {
-            for (unit, &Layer { texture, index }) in (0..).zip(targets) {
-                self.borrow(Part::ImageUnit(unit));
-                let (name, format) = (Some(texture.name), gl_format(texture.extent.format)[0]);
-                self.gl.bind_image_texture(unit, name, 0, false, index as i32, glow::WRITE_ONLY, format);
+            match output {
+                Output::Layers(targets) => (0..).zip(targets).for_each(|(unit, Layer { texture, .. })| {
+                    self.borrow(Part::ImageUnit(unit));
+                    let (name, format) = (Some(texture.name), gl_format(texture.extent.format)[0]);
+                    self.gl.bind_image_texture(
+                        unit,
+                        name,
+                        0,
+                        texture.extent.layers > 1,
+                        0,
+                        glow::WRITE_ONLY,
+                        format,
+                    );
+                }),
+                Output::Buffers(buffers) => (0..).zip(buffers).for_each(|(index, buffer)| {
+                    self.borrow(Part::StorageBuffer(index));
+                    self.gl.bind_buffer_base(glow::SHADER_STORAGE_BUFFER, index, Some(buffer.name));
+                }),
             }
             self.gl.dispatch_compute(
                 region.width.div_ceil(group_x) as u32,
@@ -55,6 +79,13 @@ impl Current<'_> {
             );
         }
         self.barrier();
+        if let Output::Buffers(_) = output {
+            let every_buffer_use = glow::SHADER_STORAGE_BARRIER_BIT
+                | glow::PIXEL_BUFFER_BARRIER_BIT
+                | glow::BUFFER_UPDATE_BARRIER_BIT;
+            // SAFETY: as above.
+            unsafe { self.gl.memory_barrier(every_buffer_use) };
+        }
     }
 
     /// Orders earlier writes before whatever fetches, overwrites, reads back or uploads next.
@@ -69,7 +100,7 @@ impl Current<'_> {
         }
     }
 
-    fn draw(&self, Work { targets, region, viewport, .. }: Work) -> Result<()> {
+    fn draw(&self, Work { region, viewport, .. }: Work, targets: &[Layer]) -> Result<()> {
         self.borrow(Part::Drawing);
         self.bind_quad()?;
         self.bind_target(targets[0])?;

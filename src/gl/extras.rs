@@ -39,6 +39,7 @@ extras! {
     attribute_pointer = "glVertexAttribPointer" by always: fn(u32, i32, u32, u8, i32, usize);
     attribute_divisor = "glVertexAttribDivisor" by instancing: fn(u32, u32);
     is_vertex_array = "glIsVertexArray" by es3: fn(u32) -> u8;
+    bind_buffer_range = "glBindBufferRange" by es3: fn(u32, u32, u32, isize, isize);
     get_indexed_integers = "glGetIntegeri_v" by es3: fn(u32, u32, *mut i32);
     is_enabled_at = "glIsEnabledi" by indexed_switches: fn(u32, u32) -> u8;
     enable_at = "glEnablei" by indexed_switches: fn(u32, u32);
@@ -51,6 +52,7 @@ extras! {
     clamp_color = "glClampColor" by desktop: fn(u32, u32);
     polygon_mode = "glPolygonMode" by polygon_modes: fn(u32, u32);
     pixel_transfer = "glPixelTransferf" by desktop: fn(u32, f32);
+    buffer_storage = "glBufferStorage" by buffer_storage: fn(u32, isize, *const c_void, u32);
     gen_queries = "glGenQueries" by timers: fn(i32, *mut u32);
     delete_queries = "glDeleteQueries" by timers: fn(i32, *const u32);
     begin_query = "glBeginQuery" by timers: fn(u32, u32);
@@ -122,4 +124,9 @@ fn timers(version: Version) -> Suffix {
 
 fn polygon_modes(version: Version) -> Suffix {
     suffix(version, version.is_desktop(), &[("GL_NV_polygon_mode", "NV"), ("GL_ANGLE_polygon_mode", "ANGLE")])
+}
+
+fn buffer_storage(version: Version) -> Suffix {
+    let extensions = [("GL_ARB_buffer_storage", ""), ("GL_EXT_buffer_storage", "EXT")];
+    es3(version).and(suffix(version, version.reaches(Version::NEVER, (4, 4)), &extensions))
 }

@@ -24,10 +24,10 @@ use std::ffi::c_void;
 
 use glow::HasContext;
 
-pub(crate) use buffer::Buffer;
+pub(crate) use buffer::{Buffer, Usage};
 pub(crate) use caps::Caps;
 pub(crate) use errors::Receipt;
-pub(crate) use execute::Work;
+pub(crate) use execute::{Output, Work};
 pub(crate) use program::{Program, Stages};
 pub(crate) use texture::{Layer, Texture};
 pub(crate) use timer::Timer;

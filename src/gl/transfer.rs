@@ -4,30 +4,41 @@ use glow::HasContext;
 
 use super::host::Part;
 use super::texture::gl_format;
-use super::{Current, Layer, Texture, Version};
+use super::{Current, Layer, Version};
 use crate::error::Result;
 use crate::layout::Rect;
 
 /// glow does not check a slice's length, so this is all that keeps GL inside the buffer.
-fn position(texture: &Texture, rect: Rect, bytes: usize) -> [i32; 4] {
+fn check_fit(Layer { texture, .. }: Layer, rect: Rect, bytes: usize) {
     assert_eq!(
         bytes,
         rect.width * rect.height * texture.extent.format.texel_bytes(),
         "a transfer's buffer fits its texels"
     );
-    rect.to_i32()
 }
 
 impl Current<'_> {
     /// `bytes` holds the rectangle's rows with no padding.
-    pub fn write_texels(&self, Layer { texture, index }: Layer, rect: Rect, bytes: &[u8]) {
-        let ([x, y, width, height], [_, format, ty]) =
-            (position(texture, rect, bytes.len()), gl_format(texture.extent.format));
+    pub fn write_texels(&self, layer: Layer, rect: Rect, bytes: &[u8]) {
+        check_fit(layer, rect, bytes.len());
         self.borrow(Part::Transfers);
-        self.bind_texture(0, texture);
         // SAFETY: the slice has the rectangle's size; rows are whole texels, so GL pads none.
+        unsafe { self.unpack(layer, rect, glow::PixelUnpackData::Slice(Some(bytes))) };
+    }
+
+    /// # Safety
+    ///
+    /// `pixels` must hold the rectangle, or be an offset into a bound buffer.
+    pub(super) unsafe fn unpack(
+        &self,
+        Layer { texture, index }: Layer,
+        rect: Rect,
+        pixels: glow::PixelUnpackData,
+    ) {
+        let ([x, y, width, height], [_, format, ty]) = (rect.to_i32(), gl_format(texture.extent.format));
+        self.bind_texture(0, texture);
+        // SAFETY: the caller vouches for the pixels.
         unsafe {
-            let pixels = glow::PixelUnpackData::Slice(Some(bytes));
             match texture.kind() {
                 kind @ glow::TEXTURE_2D => {
                     self.gl.tex_sub_image_2d(kind, 0, x, y, width, height, format, ty, pixels)
@@ -51,9 +62,9 @@ impl Current<'_> {
 
     /// Waits for the passes that write the texture.
     pub fn read_texels(&self, layer: Layer, rect: Rect, bytes: &mut [u8]) -> Result<()> {
-        let texture = layer.texture;
+        check_fit(layer, rect, bytes.len());
         let ([x, y, width, height], [_, format, ty]) =
-            (position(texture, rect, bytes.len()), gl_format(texture.extent.format));
+            (rect.to_i32(), gl_format(layer.texture.extent.format));
         self.borrow(Part::Transfers);
         if !self.reads_as_stored(layer)? {
             // All that ES promises for an integer format is to read it as 32-bit channels.

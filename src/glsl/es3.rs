@@ -5,6 +5,7 @@ use super::{channel, common_operation, float_literal, sampler_name, unorm_texel}
 use crate::ir::{Graph, Kind, Val};
 use crate::layout::Format;
 use crate::lower::Lowered;
+use crate::pass::{LAYER_SHIFT_WORD, Merge, Pass, REGION_WORDS};
 use crate::scalar::{Op, Scalar, Type};
 
 /// A zero that the driver's compiler cannot see.
@@ -12,10 +13,13 @@ const ZERO: &str = "u[0].x";
 
 struct Es3;
 
-/// Prints a compute shader with this work group size, or else a fragment shader.
-pub(super) fn print(lowered: &Lowered, group: Option<[usize; 2]>) -> Shader {
-    let mut reserved = vec![Slot::Hidden(0); if group.is_some() { 4 } else { 1 }];
-    reserved.extend(group.iter().flat_map(|_| (0..crate::pass::REGION_WORDS).map(Slot::Bits)));
+/// Prints a compute shader if the pass has a work group size, or else a fragment shader.
+pub(super) fn print(lowered: &Lowered, pass: &Pass) -> Shader {
+    let (group, mut reserved) = (pass.group, vec![Slot::Hidden(0)]);
+    if group.is_some() {
+        reserved.extend([Slot::Bits(LAYER_SHIFT_WORD), Slot::Hidden(0), Slot::Hidden(0)]);
+        reserved.extend((0..REGION_WORDS).map(Slot::Bits));
+    }
     let printer = Printer::run(lowered, &Es3, &reserved);
 
     let mut source =
@@ -27,14 +31,22 @@ pub(super) fn print(lowered: &Lowered, group: Option<[usize; 2]>) -> Shader {
     }
     for (index, &format) in lowered.targets.iter().enumerate() {
         let (prefix, layout) = (prefix(format), format!("{format:?}").to_lowercase());
-        source += &match group {
-            Some(_) => format!(
-                "layout({layout}, binding = {index}) writeonly uniform highp {prefix}image2D o{index};\n"
+        let suffix = if pass.is_layered { "Array" } else { "" };
+        source += &match (group, pass.merge) {
+            (_, Some(_)) => {
+                "layout(std430, binding = 0) restrict buffer Output { uvec4 proof; uint words[]; };\n"
+                    .to_owned()
+            }
+            (Some(_), _) => format!(
+                "layout({layout}, binding = {index}) writeonly uniform highp {prefix}image2D{suffix} o{index};\n"
             ),
-            None => format!("layout(location = {index}) out {prefix}vec4 o{index};\n"),
+            (None, _) => format!("layout(location = {index}) out {prefix}vec4 o{index};\n"),
         };
     }
-    let [columns, rows] = lowered.block;
+    if printer.body.contains("divide(") {
+        source += include_str!("../../shaders/divide.glsl");
+    }
+    let [columns, rows] = pass.block;
     source += &match group {
         Some([x, y]) => format!(
             "layout(local_size_x = {x}, local_size_y = {y}) in;\nvoid main() {{\n    \
@@ -45,23 +57,53 @@ pub(super) fn print(lowered: &Lowered, group: Option<[usize; 2]>) -> Shader {
         None => "void main() {\n    ivec2 p = ivec2(gl_FragCoord.xy);\n".to_owned(),
     };
     source += &printer.body;
-    for (index, channels) in lowered.texels.iter().enumerate() {
-        let (cell, target) = (index / lowered.targets.len(), index % lowered.targets.len());
+    source += &match pass.merge {
+        Some(merge) => scattered_writes(&printer, merge),
+        None => texel_writes(&printer, pass),
+    };
+    source += "}\n";
+    Shader { source, units: printer.samplers(), slots: printer.slots }
+}
+
+fn texel_writes(printer: &Printer, pass: &Pass) -> String {
+    let (Lowered { targets, texels, .. }, columns) = (printer.lowered, pass.block[0]);
+    let write = |(index, channels): (usize, &[Val; 4])| {
+        let (cell, target) = (index / targets.len(), index % targets.len());
         let channels = channels.map(|val| printer.name(val)).join(", ");
-        let texel = match lowered.targets[target] {
+        let texel = match targets[target] {
             Format::Rgba8 => unorm_texel(&channels),
             format => format!("{}vec4({channels})", prefix(format)),
         };
-        source += &match (group, cell % columns, cell / columns) {
-            (None, ..) => format!("    o{target} = {texel};\n"),
-            (_, 0, 0) => format!("    imageStore(o{target}, corner, {texel});\n"),
-            (_, x, y) => format!(
-                "    if (min(room.x - {x}, room.y - {y}) > 0) imageStore(o{target}, corner + ivec2({x}, {y}), {texel});\n"
-            ),
+        let (x, y) = (cell % columns, cell / columns);
+        let place = match pass.is_layered {
+            true => {
+                format!("ivec3(corner.x + {x}, (corner.y & (1 << u[0].y) - 1) + {y}, corner.y >> u[0].y)")
+            }
+            false => format!("corner + ivec2({x}, {y})"),
         };
-    }
-    source += "}\n";
-    Shader { source, units: printer.samplers(), slots: printer.slots }
+        match (pass.group, cell) {
+            (None, _) => format!("    o{target} = {texel};\n"),
+            (_, 0) => format!("    imageStore(o{target}, {place}, {texel});\n"),
+            _ => format!(
+                "    if (min(room.x - {x}, room.y - {y}) > 0) imageStore(o{target}, {place}, {texel});\n"
+            ),
+        }
+    };
+    texels.iter().enumerate().map(write).collect()
+}
+
+fn scattered_writes(printer: &Printer, merge: Merge) -> String {
+    let write = |lane: &[Val; 4]| {
+        let [place, value, ..] = lane.map(|val| printer.name(val));
+        let statement = match merge {
+            Merge::Store => format!("words[{place}] = {value}"),
+            Merge::Add => format!("atomicAdd(words[{place}], {value})"),
+            Merge::Max => format!("atomicMax(words[{place}], {value})"),
+        };
+        format!("    if ({place} < uint(words.length())) {statement};\n")
+    };
+    let proof = "    if (gl_GlobalInvocationID.xy == uvec2(0u)) proof = uvec4(1u);\n".to_owned();
+    printer.lowered.texels.iter().map(write).chain([proof]).collect()
 }
 
 fn prefix(format: Format) -> &'static str {
@@ -113,6 +155,16 @@ impl Dialect for Es3 {
                 if printer.graph.range(a).hi > i32::MAX.into() =>
             {
                 format!("float({0} >> 16) * 65536.0 + float({0} & 65535u)", printer.name(a))
+            }
+            Kind::Apply(op @ (Op::Div | Op::Rem), [a, b, _])
+                if node.ty == Scalar::Int && printer.graph.bits(b).is_none() =>
+            {
+                format!(
+                    "divide({}, {}).{}",
+                    printer.name(a),
+                    printer.name(b),
+                    channel(usize::from(op == Op::Rem))
+                )
             }
             Kind::Apply(op, operands) => {
                 operation(op, printer.graph.ty(operands[0]), operands.map(|val| printer.name(val)))

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::{Graph, Kind, LoopId, Val};
 use crate::lower::{Lowered, Sampler};
+use crate::pass::Pass;
 use crate::scalar::Op;
 use crate::tier::Tier;
 
@@ -53,9 +54,8 @@ pub(crate) struct Shader {
     pub units: Vec<Sampler>,
 }
 
-/// `group` is the work group size, on the tier that has compute shaders.
-pub(crate) fn print(lowered: &Lowered, tier: Tier, group: Option<[usize; 2]>) -> Shader {
-    if tier == Tier::Es2 { es2::print(lowered) } else { es3::print(lowered, group) }
+pub(crate) fn print(lowered: &Lowered, pass: &Pass, tier: Tier) -> Shader {
+    if tier == Tier::Es2 { es2::print(lowered) } else { es3::print(lowered, pass) }
 }
 
 /// What differs between versions of GLSL.

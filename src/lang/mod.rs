@@ -15,6 +15,7 @@ pub(crate) use diagnostic::{Diagnostic, Span, Text};
 pub(crate) use library::library_function;
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 use std::panic::Location;
 
 use crate::error::{Error, Result};
@@ -26,7 +27,7 @@ pub(crate) const MAX_SOURCE_BYTES: usize = 1 << 18;
 const MAX_NESTING: usize = 100;
 
 /// The texts of one kernel.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Source {
     /// Helper functions and constants.
     pub functions: Vec<Text>,
@@ -40,6 +41,18 @@ pub(crate) struct Source {
     pub substitutions: Vec<(&'static str, &'static str)>,
     /// For the crate's own text, where it was bound.
     pub origin: Option<&'static Location<'static>>,
+}
+
+/// Every call looks its kernel up. The crate's own long texts are told apart by where they are bound.
+impl Hash for Source {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match (self.origin, &self.body.content) {
+            (Some(origin), Cow::Borrowed(text)) => {
+                (origin.line(), text.len(), &self.substitutions).hash(state)
+            }
+            _ => (&self.functions, &self.body, &self.edge).hash(state),
+        }
+    }
 }
 
 impl Source {

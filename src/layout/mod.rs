@@ -131,6 +131,15 @@ impl Layout {
         self.paging.layers > 1 || self.paging.textures > 1
     }
 
+    pub fn is_unpadded(&self) -> bool {
+        self.pitch.is_multiple_of(self.packing.lanes())
+    }
+
+    /// The same, with the layers of each texture taken as one tall page.
+    pub fn with_layers_joined(&self) -> Self {
+        Self { paging: Paging { rows: self.extent().rows(), layers: 1, ..self.paging }, ..*self }
+    }
+
     /// Every texel, as if the pages were one tall texture.
     pub fn whole(&self) -> Rect {
         Rect {

@@ -23,6 +23,10 @@ impl Storage {
     /// Shorter rows leave part of each work group idle, which matters in an array past `SMALL_LEN`.
     const MIN_LARGE_PITCH: usize = 96;
     const SMALL_LEN: usize = 1 << 14;
+    /// From here, padding a row to whole texels adds less than a tenth.
+    const MIN_ODD_PITCH: usize = 30;
+    /// Drivers pad each row of a texture to about this.
+    const MIN_ROW_BYTES: usize = 64;
     /// GPUs work on blocks of texels, so flatter textures would leave most of a block idle.
     const MIN_ROWS: usize = 8;
     /// With at least this many layers, the unused end of the last one wastes little.
@@ -72,15 +76,36 @@ impl Storage {
         if let Some(layout) = rows.clone().find_map(|row| self.in_one_page(element, len, row)) {
             return layout;
         }
+        // Wrapped rows of odd length would start partway through texels, where lanes share no reads.
+        let odd_row = shape.last().filter(|&row| {
+            row % MAX_LANES != 0
+                && *row >= Self::MIN_ODD_PITCH
+                && row * element.bytes() >= Self::MIN_ROW_BYTES
+        });
+        let by_odd_rows = odd_row
+            .filter(|&row| len / row >= Self::MIN_ROWS && self.max_layers > 1)
+            .and_then(|&row| self.with_pitch(element, len, row));
+        if let Some(layout) =
+            by_odd_rows.filter(|layout| layout.paging.textures == 1 && layout.packing.lanes() > 1)
+        {
+            return layout;
+        }
         let wrapped = self.wrapped(element, len);
         let by_rows =
             wrapped.is_paged().then(|| rows.find_map(|row| self.compact_with_pitch(element, len, row)));
         by_rows.flatten().unwrap_or(wrapped)
     }
 
+    /// The best layout whose rows are whole texels, so that its bytes are the array's.
+    pub fn unpadded(&self, element: ElementType, shape: &Shape) -> Layout {
+        Some(self.layout(element, shape))
+            .filter(Layout::is_unpadded)
+            .unwrap_or_else(|| self.wrapped(element, shape.count()))
+    }
+
     /// A nearly square layout whose pitch is a power of two where possible, so that shaders find
     /// an element's row with a shift.
-    pub fn wrapped(&self, element: ElementType, len: usize) -> Layout {
+    fn wrapped(&self, element: ElementType, len: usize) -> Layout {
         let packing = self.packing(element);
         let widest = self.max_side * packing.lanes() / packing.span() / MAX_LANES * MAX_LANES;
         let square = (2 * len.isqrt()).max(len.div_ceil(self.max_side)).max(Self::MIN_PITCH);

@@ -28,10 +28,10 @@ use crate::tier::Tier;
 /// A pass as a graph.
 pub(crate) struct Lowered {
     pub graph: Graph,
-    pub block: [usize; 2],
     /// The format of each target.
     pub targets: Vec<Format>,
-    /// For each texel of the block, row by row, the four channels written to each target.
+    /// For each texel of the block, row by row, the four channels written to each target. For
+    /// scattered writes, each lane's place and value, twice.
     pub texels: Vec<[Val; 4]>,
     pub samplers: Vec<Sampler>,
     windowed: Vec<WindowedFetch>,
@@ -81,6 +81,7 @@ pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
     let (span, lanes) = (packing.span() as i64, packing.lanes());
     let (pitch, len) = (lowering.size(pass.pitch), lowering.size(pass.steps[root].dims.len));
     let (first_row, [columns, rows]) = (word(g, pass.first_row, Scalar::Int), pass.block);
+    let mut columns_of_lanes = Vec::new();
     let index = Lanes::from_fn(columns * rows * lanes, |lane| {
         let (cell, lane) = (lane / lanes, lane % lanes);
         let [x, y] = [(0, cell % columns), (1, cell / columns)].map(|(axis, offset)| {
@@ -90,6 +91,7 @@ pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
         let element = g.with_int(Op::Div, x, span);
         let first_column = g.with_int(Op::Mul, element, lanes as i64);
         let column = g.with_int(Op::Add, first_column, lane as i64);
+        columns_of_lanes.push(column);
         let y = g.apply(Op::Add, &[y, first_row]);
         g.join(y, pitch, column, len)
     });
@@ -98,7 +100,14 @@ pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
     let part = g.with_int(Op::Rem, texel[0], span);
     let outputs = &pass.steps[root].code.0.signature.outputs;
     let mut texels = Vec::new();
-    for cell in 0..columns * rows {
+    for lane in pass.merge.iter().flat_map(|_| 0..index.len()) {
+        let [is_in_row, is_in_array] =
+            [[columns_of_lanes[lane], pitch], [index[lane], len]].map(|pair| g.apply(Op::Less, &pair));
+        let (is_element, nowhere) = (g.and(is_in_row, is_in_array), g.constant(Scalar::Uint, u32::MAX));
+        let place = g.select(is_element, results[0][lane], nowhere);
+        texels.push([place, results[1][lane], place, results[1][lane]]);
+    }
+    for cell in (0..columns * rows).filter(|_| pass.merge.is_none()) {
         for &(output, packing) in &pass.targets {
             let first: usize = outputs.elements().take(output).map(|element| element.width).sum();
             let components = &results[first..first + packing.element.width];
@@ -108,7 +117,7 @@ pub(crate) fn lower(pass: &Pass, tier: Tier) -> Result<Lowered> {
     let live = graph.live(texels.concat());
     let Lowering { samplers, windowed, .. } = lowering;
     let targets = pass.targets.iter().map(|target| target.1.format).collect();
-    Ok(Lowered { graph, block: pass.block, targets, texels, samplers, windowed, live })
+    Ok(Lowered { graph, targets, texels, samplers, windowed, live })
 }
 
 fn word(g: &mut Graph, word: Word, ty: Scalar) -> Val {

@@ -157,6 +157,7 @@ impl Host for StepHost<'_, '_> {
 
     fn argument(&mut self, g: &mut Graph, param: usize, component: usize, ty: Scalar) -> Lanes {
         let value = match self.step.args.get(param) {
+            Some(Arg::Scalar(only)) => word(g, *only, ty),
             Some(Arg::Value(words)) => word(g, words[component], ty),
             Some(Arg::Size(size)) => self.lowering.size(*size),
             _ => return self.operands[param * self.operands.len() / 2 + component],

@@ -1,4 +1,5 @@
-//! Compaction: count the elements to keep, then let each result find its own.
+//! Compaction: count the elements to keep, then send each to its place, or without scattered
+//! writes let each result find its own.
 
 use super::fold::Reducer;
 use super::scan::scan;
@@ -11,6 +12,7 @@ use crate::element::{Element, Stored};
 use crate::error::Error;
 use crate::error::Result;
 use crate::lang::Source;
+use crate::pass::Merge;
 use crate::runtime::Argument;
 use crate::scalar::Type;
 use crate::shape::Shape;
@@ -37,13 +39,15 @@ impl Context {
         let counts = scan(&keeps.view(Shape::new(&[len])?), 0, &Reducer::sum(Type::INT), i32::TYPE)?;
         let kept: i32 = if len == 0 { 0 } else { slice(&counts, 0, len - 1, 1)?.read_value()? };
 
-        let args = vec![("counts", (&counts).into()), ("len", Argument::Count(len)), search_steps(len)];
-        let places = self.compute(
-            search("len", "counts.at(at) <= i") + "return found;",
-            args,
-            &[kept as usize],
-            i32::TYPE,
-        )?;
+        let (counted, kept) = (("counts", (&counts).into()), [kept as usize]);
+        let places = if kept[0] > 0 && self.device.holds_words(kept[0]) {
+            let (words, args) = (self.device.words(kept[0])?, vec![counted, ("keeps", (&keeps).into())]);
+            self.write("uvec2(keeps ? counts - 1 : -1, i)", args, &[len], &words, Merge::Store)?;
+            words.to_array(0, &kept)?
+        } else {
+            let args = vec![counted, ("len", Argument::Count(len)), search_steps(len)];
+            self.compute(search("len", "counts.at(at) <= i") + "return found;", args, &kept, i32::TYPE)?
+        };
         self.take(&array, &places).map(GpuArray::new)
     }
 }

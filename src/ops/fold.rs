@@ -33,6 +33,8 @@ pub(super) struct Reducer {
     pub lift: &'static str,
     /// A partial result from two, `a` and `b`. It may call `user`.
     pub combine: &'static str,
+    /// A quicker `combine` for the pass that reads the elements, where `a` always comes before `b`.
+    pub first_combine: Option<&'static str>,
     /// The result from the last partial one, `total`, of `count` elements.
     pub finish: &'static str,
     pub user: Option<Rc<Study>>,
@@ -40,7 +42,7 @@ pub(super) struct Reducer {
 
 impl Reducer {
     pub fn new(identity: Constant, combine: &'static str) -> Self {
-        Self { identity, lift: "PARTIAL(v)", combine, finish: "total", user: None }
+        Self { identity, lift: "PARTIAL(v)", combine, first_combine: None, finish: "total", user: None }
     }
 
     pub fn partial(&self) -> ElementType {
@@ -60,7 +62,7 @@ impl Reducer {
         args.extend(self.user.clone().map(|user| ("user", Argument::Combiner(user))));
         let substitutions = [
             ("LIFT", self.lift),
-            ("COMBINE", self.combine),
+            ("COMBINE", self.first_combine.unwrap_or(self.combine)),
             ("FINISH", if is_last { self.finish } else { "total" }),
             ("PARTIAL", self.identity.ty.name()),
             ("INPUT", input.element().value().name()),
@@ -70,7 +72,7 @@ impl Reducer {
 
     /// The same reduction, of its own partial results.
     pub fn of_partials(&self) -> Self {
-        Self { lift: "v", ..self.clone() }
+        Self { lift: "v", first_combine: None, ..self.clone() }
     }
 }
 
@@ -128,7 +130,11 @@ impl Fold {
             Some(goal) => (goal.shape, goal.element),
             None => (Shape::new(&[batches * parts * width])?, reducer.partial()),
         };
-        Job::internal(input.device(), source, args, shape, element)
+        // Wide partial results have fewer lanes than their input, whose texels a block then shares.
+        let lanes = |element| input.device().storage.packing(element).lanes();
+        let columns =
+            if inner > 1 || parts > 1 { (lanes(input.element()) / lanes(element)).clamp(1, 2) } else { 1 };
+        Ok(Job::internal(input.device(), source, args, shape, element)?.in_blocks([columns, 1]))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Reading and writing by an array of flat indices.
 //!
-//! A pass cannot write where it likes, so a scatter sorts its indices and each element of the
-//! result searches them for its own. That also makes the order of additions fixed.
+//! Without scattered writes, a scatter sorts its indices and each element of the result searches
+//! them for its own. Floats are always added in sorted runs, which makes the order of additions fixed.
 
 use super::fold::Reducer;
 use super::reduce::{Extreme, PAIR, read};
@@ -12,6 +12,7 @@ use crate::context::Context;
 use crate::element::{Element, ElementType, Number, Stored};
 use crate::error::{Error, Result};
 use crate::lang::Source;
+use crate::pass::Merge;
 use crate::runtime::{Argument, Array, Job};
 use crate::scalar::{Constant, Scalar};
 use crate::shape::Shape;
@@ -55,14 +56,23 @@ impl Context {
         indices: &GpuArray<u32>,
         values: &GpuArray<T>,
     ) -> Result<GpuArray<T>> {
-        let Some([array, values, order]) = self.sorted_writes("scatter", array, indices, values)? else {
+        let Some([array, indices, values]) = self.writes("scatter", array, indices, values)? else {
             return Ok(array.clone());
         };
-        let args = vec![
-            ("last", (&self.last_writes(&array, &order)?).into()),
-            ("x", (&array).into()),
-            ("values", (&values).into()),
-        ];
+        let last = if self.device.holds_words(array.len()) {
+            let shapes = [&indices.shape[..], &array.shape];
+            let after_last =
+                self.merged("uvec2(index, i + 1)", vec![("index", (&indices).into())], shapes, Merge::Max)?;
+            self.compute(
+                "uvec2(x > 0u, x - 1u)",
+                vec![("x", (&after_last).into())],
+                &array.shape,
+                ElementType::holding(PAIR),
+            )?
+        } else {
+            self.last_writes(&array, &self.by_index(&array, &indices)?)?
+        };
+        let args = vec![("x", (&array).into()), ("last", (&last).into()), ("values", (&values).into())];
         self.rearrange("last.x == 1u ? values.at(int(last.y)) : x", args, &array.shape, T::TYPE)
             .map(GpuArray::new)
     }
@@ -86,9 +96,19 @@ impl Context {
         indices: &GpuArray<u32>,
         values: &GpuArray<T>,
     ) -> Result<GpuArray<T>> {
-        let Some([array, values, order]) = self.sorted_writes("scatter_add", array, indices, values)? else {
+        let Some([array, indices, values]) = self.writes("scatter_add", array, indices, values)? else {
             return Ok(array.clone());
         };
+        if T::TYPE.component.scalar() != Scalar::Float && self.device.holds_words(array.len()) {
+            let args = vec![("index", (&indices).into()), ("value", (&values).into())];
+            let sums =
+                self.merged("uvec2(index, value)", args, [&indices.shape, &array.shape], Merge::Add)?;
+            let body = format!("x + {}(sum)", T::TYPE.value());
+            return self
+                .compute(body, vec![("x", (&array).into()), ("sum", (&sums).into())], &array.shape, T::TYPE)
+                .map(GpuArray::new);
+        }
+        let order = self.by_index(&array, &indices)?;
         // Each write becomes its index and its value's bits. A scan then sums each run of one index.
         let (bits, combine, sum) = match T::TYPE.component.scalar() {
             Scalar::Float => (
@@ -147,8 +167,8 @@ impl Context {
         Ok(indices)
     }
 
-    /// The array, the values, and each write's index and position, sorted; or `None` for no writes.
-    fn sorted_writes<T: Element>(
+    /// The array, the checked indices and the values; or `None` for no writes.
+    fn writes<T: Element>(
         &self,
         operation: &'static str,
         array: &GpuArray<T>,
@@ -166,13 +186,30 @@ impl Context {
         let (array, values, count) =
             (self.own(operation, array)?, self.own(operation, values)?, values.len());
         let indices = self.checked_indices(operation, &array, indices)?;
-        let order = self.sorted_pairs(&indices.view(Shape::new(&[1, count])?))?.view(Shape::new(&[count])?);
-        Ok((count > 0).then_some([array, values, order]))
+        Ok((count > 0).then_some([array, indices, values]))
+    }
+
+    /// Each write's index and position, sorted.
+    fn by_index(&self, array: &Array, indices: &Array) -> Result<Array> {
+        let (count, bits) = (indices.len(), array.len().next_power_of_two().ilog2() as usize);
+        Ok(self.sorted_pairs(&indices.view(Shape::new(&[1, count])?), bits)?.view(Shape::new(&[count])?))
     }
 
     /// For each element of `array`: whether any of the sorted `writes` has its index, and the
     /// second part of the last that does.
     fn last_writes(&self, array: &Array, writes: &Array) -> Result<Array> {
+        if self.device.holds_words(array.len()) {
+            let body = "uint index = writes.at(i).x; uvec2(i + 1 < count && writes.at(i + 1).x == index ? ~0u : index, i + 1)";
+            let args = vec![("writes", writes.into()), ("count", Argument::Count(writes.len()))];
+            let after_last = self.merged(body, args, [&writes.shape, &array.shape], Merge::Store)?;
+            let args = vec![("x", (&after_last).into()), ("writes", writes.into())];
+            return self.compute(
+                "uvec2(x > 0u, writes.at(int(x) - 1).y)",
+                args,
+                &array.shape,
+                ElementType::holding(PAIR),
+            );
+        }
         let body = search("count", "writes.at(at).x <= uint(i)")
             + "uvec2 last = writes.at(found - 1); return uvec2(found > 0 && last.x == uint(i), last.y);";
         let args = vec![

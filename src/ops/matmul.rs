@@ -1,5 +1,6 @@
 //! Matrix products.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use super::fold::{Reducer, fold_axis};
@@ -11,7 +12,8 @@ use crate::lang::Source;
 use crate::runtime::{Argument, Array, ComputeShader, Job};
 use crate::shape::Shape;
 
-/// The terms in a run of `shaders/matmul.glsl`, and the most that one pass adds up.
+const BODY: &str = include_str!("../../shaders/matmul.glsl");
+/// The terms in a run of that kernel, and the most that one pass adds up.
 const RUN: usize = 512;
 const MAX_TERMS: usize = 32 * RUN;
 
@@ -115,9 +117,14 @@ impl Context {
             };
             format!("{name}.at({}{last_two})", batch.iter().enumerate().map(place).collect::<String>())
         };
-        let body = include_str!("../../shaders/matmul.glsl")
-            .replace("LEFT", &read("a", a, "row, k"))
-            .replace("RIGHT", &read("b", b, "k, col"));
+        // Without batches the text is fixed, and a call builds none.
+        let mut substitutions = vec![("SUM", element.value().name())];
+        let body: Cow<str> = if shape.rank() == 2 {
+            substitutions.extend([("LEFT", "a.at(row, k)"), ("RIGHT", "b.at(k, col)")]);
+            BODY.into()
+        } else {
+            BODY.replace("LEFT", &read("a", a, "row, k")).replace("RIGHT", &read("b", b, "k, col")).into()
+        };
         let runs = terms.len().div_ceil(RUN);
         let args = vec![
             ("a", a.into()),
@@ -129,13 +136,7 @@ impl Context {
         ];
         // The rows of a block share their fetches from `b` only if all are in one product.
         let block = if b.shape.rank() == 2 && b.pitch() == b.shape[1] { BLOCK } else { [1, 1] };
-        let job = Job::internal(
-            &self.device,
-            Source::internal(body, &[("SUM", element.value().name())]),
-            args,
-            shape,
-            element,
-        )?;
+        let job = Job::internal(&self.device, Source::internal(body, &substitutions), args, shape, element)?;
         job.rereading().in_blocks(block).defer(&self.device)?.evaluated()
     }
 }

@@ -13,6 +13,7 @@ mod index;
 mod map;
 mod matmul;
 mod product;
+mod radix;
 mod random;
 mod reduce;
 mod resize;
@@ -31,7 +32,8 @@ use crate::context::Context;
 use crate::element::ElementType;
 use crate::error::Result;
 use crate::lang::Source;
-use crate::runtime::{Array, Job, NamedArguments};
+use crate::pass::Merge;
+use crate::runtime::{Array, Job, NamedArguments, Words};
 use crate::shape::Shape;
 
 impl Context {
@@ -48,7 +50,40 @@ impl Context {
             .defer(&self.device)
     }
 
-    /// The same for a kernel that only moves elements; see [`Job::moving`].
+    /// Runs one of the crate's own kernels as scattered writes; see [`Job::scatter`].
+    #[track_caller]
+    fn write(
+        &self,
+        body: impl Into<Cow<'static, str>>,
+        args: NamedArguments,
+        shape: &[usize],
+        words: &Words,
+        merge: Merge,
+    ) -> Result<()> {
+        let (source, pair) = (Source::internal(body, &[]), ElementType::holding(reduce::PAIR));
+        Job::internal(&self.device, source, args, Shape::new(shape)?, pair)?.rereading().scatter(
+            &self.device,
+            words,
+            merge,
+        )
+    }
+
+    /// A `uint` array that starts as zeros and takes a kernel's scattered writes.
+    #[track_caller]
+    fn merged(
+        &self,
+        body: impl Into<Cow<'static, str>>,
+        args: NamedArguments,
+        [from, to]: [&[usize]; 2],
+        merge: Merge,
+    ) -> Result<Array> {
+        let words = self.device.words(to.iter().product())?;
+        self.write("uvec2(i, 0)", Vec::new(), &[to.iter().product()], &words, Merge::Store)?;
+        self.write(body, args, from, &words, merge)?;
+        words.to_array(0, to)
+    }
+
+    /// As [`Self::compute`], for a kernel that only moves elements; see [`Job::moving`].
     #[track_caller]
     fn rearrange(
         &self,

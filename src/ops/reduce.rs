@@ -31,9 +31,13 @@ impl Reducer {
         Self { finish: "total / float(count)", ..Self::sum(ty) }
     }
 
-    /// A sum of integers in 64 bits.
-    fn wide_sum(of: Scalar) -> Self {
-        let lift = if of == Scalar::Int { "uvec2(v, v < 0 ? -1 : 0)" } else { "uvec2(v, 0)" };
+    /// A sum in 64 bits of integers, or of the sums of their low and high halves.
+    fn wide_sum(of: Type) -> Self {
+        let lift = match (of.scalar, of.width) {
+            (Scalar::Int, 2) => "uvec2((v.y << 16) + v.x, (v.y + (v.x >> 16)) >> 16)",
+            (Scalar::Int, _) => "uvec2(v, v < 0 ? -1 : 0)",
+            _ => "uvec2(v, 0)",
+        };
         Self {
             lift,
             ..Self::new(Constant::splat(PAIR, 0), "uvec2(a.x + b.x, a.y + b.y + uint(a.x + b.x < a.x))")
@@ -62,7 +66,9 @@ impl Reducer {
             Extreme::Max => "uvec2(~_order(v), index)",
         };
         let combine = "a.x < b.x || (a.x == b.x && a.y < b.y) ? a : b";
-        Self { lift, finish: "total.y", ..Self::new(Constant::splat(PAIR, u32::MAX), combine) }
+        // The identity wins ties in the first pass. That matters only if every element ties with it.
+        let (first_combine, finish) = (Some("b.x < a.x ? b : a"), "total.x == 0xffffffffu ? 0u : total.y");
+        Self { lift, first_combine, finish, ..Self::new(Constant::splat(PAIR, u32::MAX), combine) }
     }
 }
 
@@ -90,11 +96,14 @@ impl Context {
         if ty.scalar == Scalar::Float {
             return fold_all(&array, &Reducer::sum(ty), ElementType::holding(ty))?.read_value();
         }
-        // The pass that reads the data does most of the work, and narrow elements cannot overflow it.
-        if T::TYPE.bytes() < 4 && array.len() > 1 << 14 {
-            array = fold_rows(&array, &Reducer::sum(Type::INT))?;
+        // The pass that reads the data does most of the work. Sixteen bits cannot overflow it, so it
+        // needs no carries.
+        if array.len() > 1 << 14 {
+            let halves =
+                Reducer { lift: "ivec2(v & 0xffff, v >> 16)", ..Reducer::sum(Type::new(Scalar::Int, 2)) };
+            array = fold_rows(&array, &if T::TYPE.bytes() < 4 { Reducer::sum(Type::INT) } else { halves })?;
         }
-        fold_all(&array, &Reducer::wide_sum(array.element().component.scalar()), ElementType::holding(PAIR))?
+        fold_all(&array, &Reducer::wide_sum(array.element().value()), ElementType::holding(PAIR))?
             .read_value()
     }
 

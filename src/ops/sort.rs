@@ -1,10 +1,12 @@
-//! Sorting along the last axis, by a bitonic network, which needs no scattered writes.
+//! Sorting along the last axis, by a bitonic network, which needs no scattered writes, or by
+//! radix where there are some.
 
 use super::fold::Reducer;
+use super::radix::Sorted;
 use super::reduce::{Extreme, PAIR, read};
 use crate::array::GpuArray;
 use crate::context::Context;
-use crate::element::{ElementType, Ordered, Stored};
+use crate::element::{Component, ElementType, Ordered, Stored};
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
@@ -38,8 +40,16 @@ impl Context {
             read(&is_odd, &Reducer::extreme(Extreme::Max, Type::BOOL))?
         };
         let sorted = if has_unequal_ties {
-            let args = vec![("order", (&self.sorted_pairs(&rows)?).into()), ("x", (&rows).into())];
+            let args = vec![
+                ("order", (&self.sorted_pairs(&rows, key_bits(T::TYPE))?).into()),
+                ("x", (&rows).into()),
+            ];
             self.rearrange("x.at(row, int(order.y))", args, &rows.shape, T::TYPE)?
+        } else if self.suits_radix_sort(&rows.shape, false) {
+            let (key, value) = key_coding(T::TYPE);
+            let keys = self.compute(key, vec![("x", (&rows).into())], &rows.shape, u32::TYPE)?;
+            let sorted = self.radix_sort(&keys, key_bits(T::TYPE), false)?.keys;
+            self.compute(value, vec![("x", (&sorted).into())], &rows.shape, T::TYPE)?
         } else {
             sort_rows(rows)?
         };
@@ -59,8 +69,12 @@ impl Context {
     /// [`Error::Shape`] for an array with no axes.
     pub fn argsort<T: Ordered>(&self, array: &GpuArray<T>) -> Result<GpuArray<u32>> {
         let (shape, rows) = self.rows_to_sort("argsort", array)?;
-        let positions =
-            self.compute("x.y", vec![("x", (&self.sorted_pairs(&rows)?).into())], &rows.shape, u32::TYPE)?;
+        let positions = self.compute(
+            "x.y",
+            vec![("x", (&self.sorted_pairs(&rows, key_bits(T::TYPE))?).into())],
+            &rows.shape,
+            u32::TYPE,
+        )?;
         Ok(GpuArray::new(positions.view(shape)))
     }
 
@@ -76,14 +90,45 @@ impl Context {
         Ok((array.shape, array.view(Shape::new(&[rows, length])?)))
     }
 
-    /// Each row's pairs of a sort key and a position, in order.
-    pub(super) fn sorted_pairs(&self, rows: &Array) -> Result<Array> {
-        sort_rows(self.compute(
-            "uvec2(_order(x), col)",
-            vec![("x", rows.into())],
+    /// Each row's pairs of a sort key and a position, in order. Keys have this many `bits`.
+    pub(super) fn sorted_pairs(&self, rows: &Array, bits: usize) -> Result<Array> {
+        let (key, pair, args) =
+            (key_coding(rows.element()).0, ElementType::holding(PAIR), vec![("x", rows.into())]);
+        if !self.suits_radix_sort(&rows.shape, true) {
+            return sort_rows(self.compute(format!("uvec2({key}, col)"), args, &rows.shape, pair)?);
+        }
+        let Sorted { keys, positions } =
+            self.radix_sort(&self.compute(key, args, &rows.shape, u32::TYPE)?, bits, true)?;
+        let positions = positions.expect("they were asked for");
+        self.compute(
+            "uvec2(key, position)",
+            vec![("key", (&keys).into()), ("position", (&positions).into())],
             &rows.shape,
-            ElementType::holding(PAIR),
-        )?)
+            pair,
+        )
+    }
+}
+
+/// Source that turns an element `x` into a key of [`key_bits`], and source that turns a key `x` back.
+/// The second is not for NaN or -0.
+fn key_coding(element: ElementType) -> (&'static str, &'static str) {
+    match element.component {
+        Component::F32 | Component::F16 => {
+            ("_order(x)", "_from_bits(x >= 0x80000000u ? x - 0x80000000u : -x)")
+        }
+        Component::I32 => ("_order(x)", "int(x - 0x80000000u)"),
+        Component::I16 => ("uint(x + 32768)", "int(x) - 32768"),
+        Component::I8 => ("uint(x + 128)", "int(x) - 128"),
+        Component::Bool => ("uint(x)", "x != 0u"),
+        _ => ("uint(x)", "x"),
+    }
+}
+
+fn key_bits(element: ElementType) -> usize {
+    match element.component {
+        Component::F16 => 32,
+        Component::Bool => 1,
+        other => 8 * other.bytes(),
     }
 }
 

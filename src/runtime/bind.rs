@@ -4,13 +4,14 @@ use std::rc::Rc;
 
 use super::array::Contents;
 use super::fusion::Footprint;
-use super::{Array, Device};
+use super::{Array, Device, Words};
 use crate::border::Border;
-use crate::element::ElementType;
+use crate::element::{ElementType, Stored};
 use crate::error::{Error, Result};
 use crate::lang::{Outputs, Param, ParamKind, Reads, Signature, Source};
 use crate::layout::Layout;
 use crate::lower::{Profile, Study};
+use crate::pass::Merge;
 use crate::scalar::{Constant, Type};
 use crate::shape::Shape;
 
@@ -160,7 +161,8 @@ impl Job {
     }
 
     /// Has each invocation compute this many columns and rows of texels, so that they share their
-    /// reads. This holds where the tier allows, and the result's rows are its texture's.
+    /// reads. This holds where the tier allows, and for several rows only if the result's rows are
+    /// its texture's.
     pub fn in_blocks(self, block: [usize; 2]) -> Self {
         Self { block, ..self }
     }
@@ -290,6 +292,13 @@ impl Job {
             array.eval()?;
         }
         Ok(array)
+    }
+
+    /// Runs a kernel whose result is a `uvec2`: a place in `words`, and a value to merge into it. A
+    /// place past their end is skipped.
+    pub fn scatter(mut self, device: &Rc<Device>, words: &Words, merge: Merge) -> Result<()> {
+        self.bound_footprint(device)?;
+        device.execute_scattered(&self, self.layout(device, u32::TYPE), words, merge)
     }
 
     /// Computes every output now.

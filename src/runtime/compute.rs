@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::array::Contents;
-use super::{Array, Device};
+use super::{Array, Device, Words};
 use crate::element::ElementType;
 use crate::error::{Error, Result};
-use crate::gl::{Stages, Texture, Work};
+use crate::gl::{Buffer, Current, Output, Stages, Texture, Work};
 use crate::glsl::UNIFORMS;
-use crate::layout::Layout;
+use crate::layout::{Layout, Rect};
 use crate::scalar::{Scalar, Type};
 use crate::shape::Shape;
 
@@ -22,11 +22,70 @@ pub(crate) struct ComputeShader {
     pub tile: [usize; 2],
 }
 
+/// A shader over storage buffers, in work groups of 64, whose invocations each walk some words. Its
+/// uniform array is four words of its own, the first invocation and the end of them, and a fifth word.
+pub(crate) struct BufferShader {
+    pub name: &'static str,
+    pub source: &'static str,
+}
+
+impl BufferShader {
+    /// The operations for each word that is walked, which may go anywhere in memory.
+    const OPERATIONS_PER_WORD: u64 = 600;
+
+    /// The shader writes the first of `buffers`, and sets its header.
+    pub fn run(
+        &self,
+        buffers: &[&Words],
+        words: [usize; 5],
+        invocations: usize,
+        walked: usize,
+    ) -> Result<()> {
+        buffers[1..].iter().try_for_each(|words| words.0.check_written())?;
+        let (device, [a, b, c, d, e]) = (buffers[0].0.device(), words.map(|word| word as u32));
+        let (gl, bound): (_, Vec<&Buffer>) =
+            (device.gl.current()?, buffers.iter().map(|words| &*words.0).collect());
+        let region = Rect { x: 0, y: 0, width: invocations, height: 1 };
+        let work = Work {
+            inputs: &[],
+            output: Output::Buffers(&bound),
+            region,
+            group: Some([64, 1]),
+            viewport: None,
+        };
+        let _pass = device.start_pass(self.name, Shape::new(&[invocations])?, 1);
+        let words = |piece: Rect| [[a, b, c, d], [piece.x as u32, (piece.x + piece.width) as u32, e, 0]];
+        device.dispatch(&gl, self.source, work, Self::OPERATIONS_PER_WORD * walked as u64, words)?;
+        device.end_pass(&gl, std::slice::from_ref(&buffers[0].0))
+    }
+}
+
 impl Device {
     /// Whether tiles in shared memory, for work groups of 256, are known to beat plain fetches here.
     /// They lose tenfold on llvmpipe, and most mobile GPUs have no fast shared memory.
     pub fn gains_from_shared_memory(&self) -> bool {
         self.group.is_some() && self.gl.caps.invocations >= 256 && self.info.renderer.contains("NVIDIA")
+    }
+
+    /// `words` gives the uniform array for each piece of the work.
+    fn dispatch(
+        self: &Rc<Self>,
+        gl: &Current,
+        source: &str,
+        work: Work,
+        per_texel: u64,
+        words: impl Fn(Rect) -> [[u32; 4]; 2],
+    ) -> Result<()> {
+        if self.pace.needs_measuring(per_texel.saturating_mul(work.region.texels() as u64)) {
+            self.measure_pace(gl)?;
+        }
+        let linked = self.link(gl, Stages::Compute(source))?.map_err(Error::Driver)?;
+        gl.use_program(&linked.program)?;
+        self.submit(gl, &linked, work, per_texel, |piece| {
+            if let Some(uniform) = linked.program.uniform(UNIFORMS) {
+                gl.set_uniform(uniform, Type::new(Scalar::Uint, 4), words(piece).as_flattened());
+            }
+        })
     }
 }
 
@@ -53,21 +112,19 @@ impl ComputeShader {
         }
         let textures =
             inputs.iter().filter_map(|input| input.textures().transpose()).collect::<Result<Vec<_>>>()?;
-        let (gl, target, region) = (device.gl.current()?, device.allocate(&layout)?, layout.whole());
-        if device.pace.needs_measuring(per_texel.saturating_mul(region.texels() as u64)) {
-            device.measure_pace(&gl)?;
-        }
-        let linked = device.link(&gl, Stages::Compute(self.source))?.map_err(Error::Driver)?;
-        gl.use_program(&linked.program)?;
-        let inputs: Vec<&Texture> = textures.iter().map(|textures| &textures[0]).collect();
-        let targets = &[target[0].first_layer()];
-        let work = Work { inputs: &inputs, targets, region, group: Some(self.tile), viewport: None };
+        let (gl, target) = (device.gl.current()?, device.allocate(&layout)?);
+        let (inputs, targets): (Vec<&Texture>, _) =
+            (textures.iter().map(|textures| &textures[0]).collect(), [target[0].first_layer()]);
+        let work = Work {
+            inputs: &inputs,
+            output: Output::Layers(&targets),
+            region: layout.whole(),
+            group: Some(self.tile),
+            viewport: None,
+        };
         let _pass = device.start_pass(self.name, shape, 1);
-        device.submit(&gl, &linked, work, per_texel, |piece| {
-            if let Some(uniform) = linked.program.uniform(UNIFORMS) {
-                let words = [words, [piece.x as u32, piece.y as u32, 0, 0]];
-                gl.set_uniform(uniform, Type::new(Scalar::Uint, 4), words.as_flattened());
-            }
+        device.dispatch(&gl, self.source, work, per_texel, |piece| {
+            [words, [piece.x as u32, piece.y as u32, 0, 0]]
         })?;
         device.end_pass(&gl, std::slice::from_ref(&target))?;
         Ok(Some(Array::new(device, shape, layout, Contents::Stored(Rc::new(target)))))

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::interior::WIDE_GROUP_COLUMNS;
 use super::pace::{DEFAULT_WATCHDOG, Pace};
 use super::pool::Pool;
 use super::programs::Programs;
 use super::recorder::Recorder;
 use super::self_test;
+use super::staging::Staging;
 use crate::error::{Error, Result};
 use crate::gl::Gl;
 use crate::info::{DeviceInfo, Stats};
@@ -51,6 +53,7 @@ pub(crate) struct Device {
     pub(super) pool: RefCell<Pool>,
     pub(super) programs: RefCell<Programs>,
     kernels: RefCell<FxHashMap<(Source, Signature), Rc<Study>>>,
+    pub(super) staging: Staging,
     pub(super) recorder: Recorder,
     pub(super) stats: Cell<Stats>,
 }
@@ -100,12 +103,14 @@ impl Device {
                 max_texels: caps.texture_bytes() / texel_bytes,
                 renders_floats,
             },
-            group: (tier == Tier::Es31).then(|| [32, (caps.invocations / 32).min(8)]),
+            group: (tier == Tier::Es31)
+                .then(|| [WIDE_GROUP_COLUMNS, (caps.invocations / WIDE_GROUP_COLUMNS).min(8)]),
             loop_trips: caps.loop_trips(),
             pace: Pace::new(settings.watchdog.unwrap_or(DEFAULT_WATCHDOG)),
             pool: RefCell::default(),
             programs: RefCell::default(),
             kernels: RefCell::default(),
+            staging: Staging::default(),
             recorder: Recorder::default(),
             stats: Cell::default(),
             gl,
@@ -167,9 +172,11 @@ impl Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
-        let (pool, mut programs) = (self.pool.take(), self.programs.take());
+        let (pool, staging, mut programs) =
+            (self.pool.take(), std::mem::take(&mut self.staging), self.programs.take());
         self.gl.dispose(move |gl| {
             pool.delete(gl);
+            staging.delete(gl);
             programs.clear(gl);
         });
     }

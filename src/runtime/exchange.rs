@@ -8,7 +8,7 @@ use super::programs::Linked;
 use super::{Array, Device};
 use crate::element::{ElementType, Rgba8, Stored};
 use crate::error::{Error, Result};
-use crate::gl::{Current, Stages, Texture, Work};
+use crate::gl::{Current, Output, Stages, Texture, Work};
 use crate::layout::{Layout, Rect};
 use crate::scalar::{Scalar, Type};
 use crate::shape::Shape;
@@ -72,7 +72,7 @@ impl Device {
         }
         let steps = Steps { undoes_encoding: foreign.encodes, writes_bytes, ..Steps::default() };
         self.copy(&gl, &source[0], &foreign.texture, layout.whole(), steps)?;
-        self.end_pass(&gl, &[])?;
+        self.end_pass::<Texture>(&gl, &[])?;
         // No array is left to report a failure later.
         gl.check("copying to a texture")?;
         source.check_written()
@@ -107,7 +107,7 @@ impl Device {
         }
         let work = Work {
             inputs: &[from],
-            targets: &[to.first_layer()],
+            output: Output::Layers(&[to.first_layer()]),
             region,
             group: None,
             viewport: Some(region),

@@ -9,7 +9,7 @@ use super::programs::Linked;
 use super::{Argument, Array, Device, Job};
 use crate::element::{Component, ElementType};
 use crate::error::{Error, Result};
-use crate::gl::{Current, Stages, Texture, Work};
+use crate::gl::{Current, Output, Stages, Texture, Work};
 use crate::lang::{Param, ParamKind, Span, Text};
 use crate::layout::{Layout, Rect};
 use crate::shape::Shape;
@@ -149,7 +149,13 @@ impl Fragment {
             }
         }
         let (targets, region) = (&[target[0].first_layer()], layout.whole());
-        let work = Work { inputs: &bound, targets, region, group: None, viewport: Some(region) };
+        let work = Work {
+            inputs: &bound,
+            output: Output::Layers(targets),
+            region,
+            group: None,
+            viewport: Some(region),
+        };
         let per_texel = device.pace.operations_in(self.seconds_for_a_texel(&gl, work)?);
         // A discarded fragment must not show what the pooled texture held, nor look like a lost draw.
         if self.text.content.contains("discard") {

@@ -20,14 +20,17 @@ mod programs;
 mod reading;
 mod recorder;
 mod self_test;
+mod staging;
 mod submit;
 mod transfer;
 mod windows;
+mod words;
 
 pub(crate) use array::Array;
 pub(crate) use bind::{Argument, Job, NamedArguments};
-pub(crate) use compute::ComputeShader;
+pub(crate) use compute::{BufferShader, ComputeShader};
 pub(crate) use device::{Device, Settings};
 pub(crate) use fragment::Fragment;
 pub(crate) use reading::Reading;
 pub(crate) use transfer::HostBytes;
+pub(crate) use words::Words;

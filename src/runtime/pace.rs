@@ -23,6 +23,8 @@ const MARGIN: u32 = 16;
 const SLOWEST_RATE: f64 = 1e9;
 /// Shorter timings are mostly the wait for the driver.
 const LEAST_TIMING: Duration = Duration::from_millis(2);
+/// The most work groups along one axis of a dispatch, on any device.
+const MAX_GROUPS: usize = 65_535;
 /// Queued passes are handed to the GPU this often, so that it does not sit idle.
 const PASSES_PER_FLUSH: u64 = 32;
 /// The host waits this often, which bounds the driver's queue.
@@ -77,7 +79,7 @@ impl Pace {
             height = whole_grains(texels / width, grain[1]).min(height);
             width = if height * width <= texels { width } else { whole_grains(texels / height, grain[0]) };
         }
-        rect.grid([width, height])
+        rect.grid([width.min(MAX_GROUPS * grain[0]), height.min(MAX_GROUPS * grain[1])])
     }
 
     /// Makes room in the submission for work that is about to be queued.

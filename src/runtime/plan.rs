@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::array::Node;
 use super::pool::Pooled;
 use super::{Argument, Array, Job};
@@ -26,9 +28,9 @@ const MIN_ES2_TRIPS: u32 = 4;
 /// A pass, ready to run.
 pub(super) struct Plan {
     pub pass: Pass,
-    pub words: Vec<u32>,
+    pub words: SmallVec<[u32; 32]>,
     /// One for each of the pass's inputs.
-    pub sources: Vec<Bound>,
+    pub sources: SmallVec<[Bound; 2]>,
     /// The arrays that are computed within the pass.
     pub fused: Vec<Rc<Node>>,
     /// How far from the border, along each axis counted from the last, the pass needs care.
@@ -57,8 +59,8 @@ struct Planner {
     /// On a weak device, so that their values can prove the work right.
     prints_scalars: bool,
     /// The length that each of the pass's sizes stands for, and whether it is printed in place.
-    lengths: Vec<(usize, bool)>,
-    origins: Vec<(*const Node, Origin)>,
+    lengths: SmallVec<[(usize, bool); 8]>,
+    origins: SmallVec<[(*const Node, Origin); 3]>,
 }
 
 /// Plans the pass that writes `outputs` of `job`. Runs any pending input that does not fuse.
@@ -68,16 +70,16 @@ pub(super) fn plan(
     info: &DeviceInfo,
     prints_literals: bool,
 ) -> Result<Plan> {
-    let (layout, mut words) = (outputs[0].1, Vec::with_capacity(32));
-    words.resize(FIRST_ROW_WORD + 1, 0);
+    let (layout, words) = (outputs[0].1, smallvec![0; FIXED_WORDS]);
     let plan = Plan {
         pass: Pass::default(),
         words,
-        sources: Vec::new(),
+        sources: SmallVec::new(),
         fused: Vec::new(),
         margins: Default::default(),
     };
-    let (target, tier, prints_scalars) = (layout.extent(), info.tier, !info.has_exact_floats);
+    let (target, tier, prints_scalars) =
+        (paged_for(&layout, info.tier).extent(), info.tier, !info.has_exact_floats);
     let mut planner = Planner {
         plan,
         tier,
@@ -85,18 +87,28 @@ pub(super) fn plan(
         target,
         prints_literals,
         prints_scalars,
-        lengths: Vec::with_capacity(8),
-        origins: Vec::new(),
+        lengths: SmallVec::new(),
+        origins: SmallVec::new(),
     };
     planner.plan.pass.pitch = planner.size(layout.pitch, false);
-    planner.plan.pass.extent = [target.width, target.height].map(|side| planner.bound(side).min(1 << 16));
-    if layout.is_paged() {
+    planner.plan.pass.extent =
+        [(target.width, 1 << 16), (target.height, 1 << 26)].map(|(side, most)| planner.bound(side).min(most));
+    if tier == Tier::Es31 && layout.paging.layers > 1 {
+        planner.plan.pass.is_layered = true;
+        planner.plan.words[LAYER_SHIFT_WORD] = layout.paging.rows.ilog2();
+    }
+    if paged_for(&layout, tier).is_paged() {
         let most = planner.bound(layout.whole().height).min(MAX_LEN as u32);
         planner.plan.pass.first_row = Word::Count { index: FIRST_ROW_WORD as u32, least: 0, most };
     }
     planner.plan.pass.targets = outputs.iter().map(|(output, layout)| (*output, layout.packing)).collect();
     planner.job(job, layout.pitch, true)?;
     Ok(planner.plan)
+}
+
+/// The layout with the pages that this tier writes one at a time.
+pub(super) fn paged_for(layout: &Layout, tier: Tier) -> Layout {
+    if tier == Tier::Es31 { layout.with_layers_joined() } else { *layout }
 }
 
 impl Planner {
@@ -184,8 +196,8 @@ impl Planner {
                 Argument::Value(value) => {
                     Arg::Value(self.value(value, self.prints_scalars || job.study.pins_param(param)))
                 }
-                Argument::Fixed(value) => Arg::Value([Word::Const(*value as u32); 4]),
-                Argument::Count(value) => Arg::Value([self.count(*value, 0); 4]),
+                Argument::Fixed(value) => Arg::Scalar(Word::Const(*value as u32)),
+                Argument::Count(value) => Arg::Scalar(self.count(*value, 0)),
                 Argument::Size(length) => Arg::Size(self.size(*length, true)),
                 Argument::Combiner(study) => {
                     Arg::Combiner(Box::new(self.step(study, &*study.profile(|_| None)?)))

@@ -3,12 +3,13 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::marker::PhantomData;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use super::Device;
 use crate::error::{Error, Result};
-use crate::gl::{Buffer, Current, Layer, Receipt, Texture};
+use crate::gl::{Buffer, Current, Layer, Receipt, Texture, Usage};
 use crate::layout::{Layout, Page};
 
 /// The pool may hold this much, or twice what arrays hold if that is more.
@@ -59,12 +60,19 @@ impl Pool {
 }
 
 /// Memory that goes back to the pool when dropped.
-struct Lease {
+pub(crate) struct Lease<Kind> {
     stock: Stock,
+    /// For the work that last wrote it.
+    receipt: RefCell<Option<Receipt>>,
     device: Rc<Device>,
+    kind: PhantomData<Kind>,
 }
 
-impl Drop for Lease {
+/// The textures of one array.
+pub(super) type Pooled = Lease<Texture>;
+pub(crate) type PooledBuffer = Lease<Buffer>;
+
+impl<Kind> Drop for Lease<Kind> {
     fn drop(&mut self) {
         let (device, stock) = (&self.device, std::mem::replace(&mut self.stock, Stock::Textures(Vec::new())));
         device.count(|stats| {
@@ -79,27 +87,31 @@ impl Drop for Lease {
     }
 }
 
-/// The textures of one array.
-pub(super) struct Pooled {
-    lease: Lease,
-    /// For the work that last wrote them.
-    receipt: RefCell<Option<Receipt>>,
-}
-
 impl Pooled {
     pub fn layer(&self, page: &Page) -> Layer<'_> {
         Layer { texture: &self[page.texture], index: page.layer }
+    }
+}
+
+impl<Kind> Lease<Kind> {
+    pub fn device(&self) -> &Rc<Device> {
+        &self.device
     }
 
     pub fn mark_written(&self, gl: &Current) {
         self.receipt.replace(Some(gl.receipt()));
     }
 
+    /// For a write that stopped partway.
+    pub fn mark_lost(&self, error: &Error) {
+        self.receipt.replace(Some(Receipt::failed(error.clone())));
+    }
+
     pub fn receipt(&self) -> Option<Receipt> {
         self.receipt.borrow().clone()
     }
 
-    /// Fails if the driver has since reported that the work that wrote the textures may be lost.
+    /// Fails if the driver has since reported that the work that wrote it may be lost.
     pub fn check_written(&self) -> Result<()> {
         self.receipt.borrow().as_ref().map_or(Ok(()), Receipt::check)
     }
@@ -109,16 +121,8 @@ impl Deref for Pooled {
     type Target = [Texture];
 
     fn deref(&self) -> &[Texture] {
-        let Stock::Textures(textures) = &self.lease.stock else { unreachable!("it was leased as textures") };
+        let Stock::Textures(textures) = &self.stock else { unreachable!("it was leased as textures") };
         textures
-    }
-}
-
-pub(crate) struct PooledBuffer(Lease);
-
-impl PooledBuffer {
-    pub fn device(&self) -> &Device {
-        &self.0.device
     }
 }
 
@@ -126,7 +130,7 @@ impl Deref for PooledBuffer {
     type Target = Buffer;
 
     fn deref(&self) -> &Buffer {
-        let Stock::Buffer(buffer) = &self.0.stock else { unreachable!("it was leased as a buffer") };
+        let Stock::Buffer(buffer) = &self.stock else { unreachable!("it was leased as a buffer") };
         buffer
     }
 }
@@ -136,30 +140,33 @@ impl Device {
     pub(super) fn allocate(self: &Rc<Self>, layout: &Layout) -> Result<Pooled> {
         let (extent, count) = (layout.extent(), layout.paging.textures);
         let suits = |stock: &Stock| matches!(stock, Stock::Textures(found) if found[0].extent == extent && found.len() == count);
-        let lease = self.lease(extent.bytes() * count as u64, suits, &|gl| {
+        self.lease(extent.bytes() * count as u64, suits, &|gl| {
             let textures = gl.create_textures(extent, count)?;
             self.count(|stats| stats.textures_created += count as u64);
             Ok(Stock::Textures(textures))
-        })?;
-        Ok(Pooled { lease, receipt: RefCell::default() })
+        })
     }
 
-    /// A buffer that is not mapped, of up to [`Buffer::MAX_BYTES`].
+    /// A buffer for a read-back that is not mapped, of up to [`Buffer::MAX_BYTES`].
     pub(super) fn allocate_buffer(self: &Rc<Self>, bytes: usize) -> Result<PooledBuffer> {
-        let suits = |stock: &Stock| matches!(stock, Stock::Buffer(found) if found.bytes == bytes);
-        let mut lease = self.lease(bytes as u64, suits, &|gl| gl.create_buffer(bytes).map(Stock::Buffer))?;
+        let mut lease = self.lease_buffer(bytes, Usage::ReadBack)?;
         if let Stock::Buffer(buffer) = &mut lease.stock {
             self.gl.current()?.reset_buffer(buffer);
         }
-        Ok(PooledBuffer(lease))
+        Ok(lease)
     }
 
-    fn lease(
+    pub(super) fn lease_buffer(self: &Rc<Self>, bytes: usize, usage: Usage) -> Result<PooledBuffer> {
+        let suits = |stock: &Stock| matches!(stock, Stock::Buffer(found) if (found.bytes, found.usage) == (bytes, usage));
+        self.lease(bytes as u64, suits, &|gl| gl.create_buffer(bytes, usage).map(Stock::Buffer))
+    }
+
+    fn lease<Kind>(
         self: &Rc<Self>,
         bytes: u64,
         suits: impl Fn(&Stock) -> bool,
         make: &dyn Fn(&Current) -> Result<Stock>,
-    ) -> Result<Lease> {
+    ) -> Result<Lease<Kind>> {
         let position = self.pool.borrow().idle.iter().rposition(suits);
         let reused = position.and_then(|position| self.pool.borrow_mut().idle.remove(position));
         let (from_pool, stock) = match reused {
@@ -172,7 +179,7 @@ impl Device {
             stats.bytes_peak = stats.bytes_peak.max(stats.bytes_live);
         });
         self.trim_pool();
-        Ok(Lease { stock, device: self.clone() })
+        Ok(Lease { stock, receipt: RefCell::default(), device: self.clone(), kind: PhantomData })
     }
 
     fn create(&self, bytes: u64, make: &dyn Fn(&Current) -> Result<Stock>) -> Result<Stock> {

@@ -92,7 +92,7 @@ impl Device {
         if !self.info.has_exact_floats {
             precision::check_graph(&lowered, &self.info)?;
         }
-        let glsl::Shader { source, slots, units } = glsl::print(&lowered, self.info.tier, pass.group);
+        let glsl::Shader { source, slots, units } = glsl::print(&lowered, pass, self.info.tier);
         if units.len() > self.info.max_inputs {
             return Ok(Err(Shortage::Textures(units.len())));
         }

@@ -9,8 +9,8 @@ use crate::tier::Tier;
 
 /// An array's bytes, on their way to the host or there already.
 pub(crate) enum Reading {
-    /// The buffer may be longer than the array. The receipts are for the array and the copy.
-    Queued { buffer: PooledBuffer, bytes: usize, receipts: [Option<Receipt>; 2] },
+    /// The buffer may be longer than the array. The receipt is the array's.
+    Queued { buffer: PooledBuffer, bytes: usize, source: Option<Receipt> },
     /// The words are for alignment.
     Done { words: Vec<u32>, bytes: usize },
 }
@@ -28,12 +28,13 @@ impl Reading {
             return Self::now(&array);
         }
         let buffer = device.allocate_buffer(bytes.next_multiple_of(layout.packing.format.texel_bytes()))?;
-        for strip in strips(layout, true) {
+        for strip in strips(layout, usize::MAX) {
             gl.start_reading(textures.layer(&strip.page), strip.page.rect, &buffer, strip.bytes.start)?;
         }
         gl.fence(&buffer)?;
+        buffer.mark_written(&gl);
         device.count_read_back(bytes);
-        Ok(Self::Queued { buffer, bytes, receipts: [textures.receipt(), Some(gl.receipt())] })
+        Ok(Self::Queued { buffer, bytes, source: textures.receipt() })
     }
 
     fn now(array: &Array) -> Result<Self> {
@@ -47,7 +48,7 @@ impl Reading {
 
     pub fn is_ready(&self) -> Result<bool> {
         match self {
-            Self::Queued { buffer, .. } => buffer.device().gl.current()?.is_filled(buffer),
+            Self::Queued { buffer, .. } => buffer.device().gl.current()?.is_done(buffer, 0),
             Self::Done { .. } => Ok(true),
         }
     }
@@ -55,9 +56,9 @@ impl Reading {
     /// Waits for the bytes.
     pub fn bytes(&self) -> Result<&[u8]> {
         match self {
-            Self::Queued { buffer, bytes, receipts } => {
+            Self::Queued { buffer, bytes, source } => {
                 buffer.device().gl.current()?.map(buffer)?;
-                receipts.iter().flatten().try_for_each(Receipt::check)?;
+                source.iter().try_for_each(Receipt::check).and(buffer.check_written())?;
                 Ok(&buffer.mapped().expect("it has just been mapped")[..*bytes])
             }
             Self::Done { words, bytes } => Ok(&bytemuck::cast_slice(words)[..*bytes]),
@@ -67,9 +68,8 @@ impl Reading {
 
 /// The array with no padding at the ends of its texture's rows, so that a buffer holds it densely.
 fn without_padding(array: &Array) -> Result<Array> {
-    let layout = &array.node.layout;
-    if layout.pitch_bytes() == layout.extent().row_bytes() {
-        return Ok(array.clone());
+    match array.node.layout.is_unpadded() {
+        true => Ok(array.clone()),
+        false => Job::copy(array, array.device().storage.unpadded(array.element(), &array.shape)),
     }
-    Job::copy(array, array.device().storage.wrapped(array.element(), array.len()))
 }

@@ -1,10 +1,10 @@
 //! Handing a program's work to the GPU so that none of it is lost unseen.
 
 use super::Device;
-use super::pool::Pooled;
+use super::pool::Lease;
 use super::programs::Linked;
 use crate::error::{Error, Result};
-use crate::gl::{Current, Work};
+use crate::gl::{Current, Layer, Output, Work};
 use crate::layout::Rect;
 
 /// The least columns and rows worth a draw of their own.
@@ -32,7 +32,7 @@ impl Device {
     }
 
     /// Follows the last submission that writes `targets`.
-    pub(super) fn end_pass(&self, gl: &Current, targets: &[Pooled]) -> Result<()> {
+    pub(super) fn end_pass<Kind>(&self, gl: &Current, targets: &[Lease<Kind>]) -> Result<()> {
         targets.iter().for_each(|target| target.mark_written(gl));
         self.count(|stats| stats.passes += 1);
         self.pace.after_pass(gl, self.stats().passes)
@@ -40,23 +40,39 @@ impl Device {
 }
 
 /// Some drivers link a program that they cannot run, and then skip its draws with no error; so a
-/// first run must be seen to overwrite a marked texel.
+/// first run must be seen to overwrite a mark.
 fn prove(gl: &Current, linked: &Linked, work: Work, run: impl Fn() -> Result<()>) -> Result<()> {
-    let (target, texel) = (work.targets[0], Rect { width: 1, height: 1, ..work.region });
-    let channels = target.texture.extent.format.texel_bytes() / 4;
+    let has_run = match work.output {
+        Output::Buffers(buffers) => gl.sets_header(buffers[0], run)?,
+        Output::Layers(targets) => overwrites_a_texel(gl, targets[0], work.region, run)?,
+    };
+    gl.check("running a new program")?;
+    linked.is_proven.set(has_run);
+    let dropped = "it dropped a pass without reporting an error; the kernel may be too large for the device";
+    if has_run { Ok(()) } else { Err(Error::Driver(dropped.into())) }
+}
+
+fn overwrites_a_texel(
+    gl: &Current,
+    target: Layer,
+    region: Rect,
+    run: impl Fn() -> Result<()>,
+) -> Result<bool> {
+    let extent = target.texture.extent;
+    let target = Layer { index: target.index + region.y / extent.height, ..target };
+    let (texel, channels) = (
+        Rect { y: region.y % extent.height, width: 1, height: 1, ..region },
+        extent.format.texel_bytes() / 4,
+    );
     // The right result may equal one mark, but not both.
     for mark in [[0x5a3c_96e1_u32; 4], [0x2b7d_41c8; 4]] {
         let mut found = [0u32; 4];
         gl.write_texels(target, texel, bytemuck::cast_slice(&mark[..channels]));
         run()?;
         gl.read_texels(target, texel, bytemuck::cast_slice_mut(&mut found[..channels]))?;
-        gl.check("running a new program")?;
         if found[..channels] != mark[..channels] {
-            linked.is_proven.set(true);
-            return Ok(());
+            return Ok(true);
         }
     }
-    Err(Error::Driver(
-        "it dropped a pass without reporting an error; the kernel may be too large for the device".into(),
-    ))
+    Ok(false)
 }

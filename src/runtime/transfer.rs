@@ -3,9 +3,11 @@
 use std::rc::Rc;
 
 use super::array::Contents;
-use super::{Array, Device};
+use super::pool::Pooled;
+use super::{Array, Device, staging};
 use crate::element::ElementType;
 use crate::error::Result;
+use crate::gl::Current;
 use crate::layout::{Layout, Page, Rect};
 use crate::shape::Shape;
 
@@ -52,13 +54,22 @@ pub(super) struct Strip {
     padded_row: Option<usize>,
 }
 
-/// Covers an array with strips. A page of dense rows that need no padding goes in one, straight from
-/// the slice.
-pub(super) fn strips(layout: Layout, is_dense: bool) -> impl Iterator<Item = Strip> {
+impl Strip {
+    /// The array's bytes in each row.
+    pub fn row(&self) -> usize {
+        self.bytes.len() / self.page.rect.height
+    }
+
+    pub fn texel_row(&self) -> usize {
+        self.padded_row.unwrap_or_else(|| self.row())
+    }
+}
+
+/// Covers an array with strips of up to `most_bytes` of texels, or of one row.
+pub(super) fn strips(layout: Layout, most_bytes: usize) -> impl Iterator<Item = Strip> {
     let (extent, pitch_bytes) = (layout.extent(), layout.pitch_bytes());
     let (full_rows, texel_bytes) = (layout.len / layout.pitch, extent.format.texel_bytes());
-    let is_direct = is_dense && pitch_bytes == extent.row_bytes();
-    let height = if is_direct { extent.height } else { (STRIP_BYTES / extent.row_bytes()).max(1) };
+    let height = (most_bytes / extent.row_bytes()).clamp(1, extent.height);
     let rows = move |y: usize, count: usize, row_bytes: usize| {
         let width = row_bytes.div_ceil(texel_bytes);
         let strip = move |page: Page| {
@@ -76,9 +87,48 @@ pub(super) fn strips(layout: Layout, is_dense: bool) -> impl Iterator<Item = Str
 }
 
 /// A buffer of `bytes`, aligned for any channel type.
-fn staging(buffer: &mut Vec<u32>, bytes: usize) -> &mut [u8] {
+fn scratch(buffer: &mut Vec<u32>, bytes: usize) -> &mut [u8] {
     buffer.resize(bytes / 4, 0);
     bytemuck::cast_slice_mut(buffer)
+}
+
+/// Dense rows that need no padding go a page at a time, straight from the slice.
+fn upload_directly(gl: &Current, textures: &Pooled, layout: Layout, bytes: HostBytes) -> Result<()> {
+    let (is_direct, mut buffer) = (matches!(bytes, HostBytes::Dense(_)) && layout.is_unpadded(), Vec::new());
+    for strip in strips(layout, if is_direct { usize::MAX } else { STRIP_BYTES }) {
+        let texels = match (bytes, strip.padded_row) {
+            (HostBytes::Dense(bytes), None) => &bytes[strip.bytes],
+            _ => {
+                let (row, texels) =
+                    (strip.row(), scratch(&mut buffer, strip.texel_row() * strip.page.rect.height));
+                for (to, from) in texels.chunks_mut(strip.texel_row()).zip(strip.bytes.step_by(row)) {
+                    bytes.copy(from, &mut to[..row]);
+                }
+                texels
+            }
+        };
+        gl.write_texels(textures.layer(&strip.page), strip.page.rect, texels);
+    }
+    Ok(())
+}
+
+fn read_directly(gl: &Current, textures: &Pooled, layout: Layout, bytes: &mut [u8]) -> Result<()> {
+    let (is_direct, mut buffer) =
+        (layout.is_unpadded() && gl.reads_as_stored(textures[0].first_layer())?, Vec::new());
+    for strip in strips(layout, if is_direct { usize::MAX } else { STRIP_BYTES }) {
+        let (layer, rect, rows) =
+            (textures.layer(&strip.page), strip.page.rect, &mut bytes[strip.bytes.clone()]);
+        let Some(padded_row) = strip.padded_row else {
+            gl.read_texels(layer, rect, rows)?;
+            continue;
+        };
+        let padded = scratch(&mut buffer, padded_row * rect.height);
+        gl.read_texels(layer, rect, padded)?;
+        rows.chunks_mut(strip.row())
+            .zip(padded.chunks(padded_row))
+            .for_each(|(to, from)| to.copy_from_slice(&from[..to.len()]));
+    }
+    Ok(())
 }
 
 impl Array {
@@ -112,45 +162,32 @@ impl Array {
 
     fn overwrite(&self, bytes: HostBytes) -> Result<()> {
         let Contents::Stored(textures) = &*self.node.contents.borrow() else { return Ok(()) };
-        let (gl, mut buffer) = (self.device().gl.current()?, Vec::new());
-        let layout = self.node.layout;
-        for Strip { page, bytes: range, padded_row } in strips(layout, matches!(bytes, HostBytes::Dense(_))) {
-            if let (HostBytes::Dense(bytes), None) = (bytes, padded_row) {
-                gl.write_texels(textures.layer(&page), page.rect, &bytes[range]);
-                continue;
-            }
-            let row = range.len() / page.rect.height;
-            let padded_row = padded_row.unwrap_or(row);
-            let texels = staging(&mut buffer, padded_row * page.rect.height);
-            for (to, from) in texels.chunks_mut(padded_row).zip(range.step_by(row)) {
-                bytes.copy(from, &mut to[..row]);
-            }
-            gl.write_texels(textures.layer(&page), page.rect, texels);
-        }
-        self.device().count(|stats| stats.bytes_uploaded += layout.bytes() as u64);
+        let (device, layout) = (self.device(), self.node.layout);
+        let gl = device.gl.current()?;
+        let written = match bytes {
+            HostBytes::Dense(dense) => device.by_best_route(&gl, true, dense.len(), |ring| match ring {
+                Some(ring) => staging::upload(&gl, ring, textures, layout, dense),
+                None => upload_directly(&gl, textures, layout, bytes),
+            }),
+            _ => upload_directly(&gl, textures, layout, bytes),
+        };
+        device.count(|stats| stats.bytes_uploaded += layout.bytes() as u64);
         textures.mark_written(&gl);
-        gl.check("uploading")
+        written.inspect_err(|error| textures.mark_lost(error)).and_then(|()| gl.check("uploading"))
     }
 
     /// `bytes` has room for exactly the array's elements.
     pub fn read(&self, bytes: &mut [u8]) -> Result<()> {
         let Some(textures) = self.textures()? else { return Ok(()) };
-        let (gl, mut buffer) = (self.device().gl.current()?, Vec::new());
-        for Strip { page, bytes: range, padded_row } in strips(self.node.layout, true) {
-            let texels = &mut bytes[range];
-            let Some(padded_row) = padded_row else {
-                gl.read_texels(textures.layer(&page), page.rect, texels)?;
-                continue;
-            };
-            let padded = staging(&mut buffer, padded_row * page.rect.height);
-            gl.read_texels(textures.layer(&page), page.rect, padded)?;
-            for (to, from) in
-                texels.chunks_mut(texels.len() / page.rect.height).zip(padded.chunks(padded_row))
-            {
-                to.copy_from_slice(&from[..to.len()]);
+        let (device, layout) = (self.device(), self.node.layout);
+        let gl = device.gl.current()?;
+        device.by_best_route(&gl, false, bytes.len(), |ring| match ring {
+            Some(ring) if gl.reads_as_stored(textures[0].first_layer())? => {
+                staging::read(&gl, ring, &textures, layout, bytes)
             }
-        }
-        self.device().count_read_back(bytes.len());
+            _ => read_directly(&gl, &textures, layout, bytes),
+        })?;
+        device.count_read_back(bytes.len());
         gl.check("reading back")
     }
 

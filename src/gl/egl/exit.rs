@@ -5,7 +5,7 @@
 use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
@@ -13,13 +13,17 @@ use crate::error::{Error, Result};
 /// Neither side waits for ever, since each may be what the other is waiting for.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// Each takes a few bytes for good, however many threads come and go.
+const MAX_HANDLERS: usize = 256;
+
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
+static HANDLERS: AtomicUsize = AtomicUsize::new(0);
 static VISITORS: AtomicUsize = AtomicUsize::new(0);
-static VISITS: AtomicU64 = AtomicU64::new(0);
 
 thread_local! {
     /// This thread's share of `VISITORS`.
     static OWN_VISITORS: Cell<usize> = const { Cell::new(0) };
+    static VISITS: Cell<u64> = const { Cell::new(0) };
     static IS_THE_ONE_EXITING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -46,7 +50,11 @@ impl Visit {
 impl Drop for Visit {
     fn drop(&mut self) {
         // The last handler to be added runs first, and drivers add theirs as they warm up.
-        if (VISITS.fetch_add(1, SeqCst) + 1).is_power_of_two() && !IS_EXITING.load(SeqCst) {
+        let visits = VISITS.replace(VISITS.get() + 1) + 1;
+        if visits.is_power_of_two()
+            && HANDLERS.fetch_add(1, SeqCst) < MAX_HANDLERS
+            && !IS_EXITING.load(SeqCst)
+        {
             atexit(wait_for_visitors);
         }
         OWN_VISITORS.set(OWN_VISITORS.get() - 1);

@@ -36,6 +36,7 @@ pub(super) enum Part {
     Transfers,
     TextureUnit(u32),
     ImageUnit(u32),
+    StorageBuffer(u32),
     /// Whether colours are encoded for an sRGB target.
     SrgbWrites,
     /// Where the results of queries go.
@@ -300,6 +301,14 @@ impl Current<'_> {
                 let has_buffer =
                     version.reaches(Version::NEVER, (4, 4)) || version.has("GL_ARB_query_buffer_object");
                 add(has_buffer, State::Buffer(glow::QUERY_BUFFER, glow::QUERY_BUFFER_BINDING), Some(0));
+            }
+            Part::StorageBuffer(index) => {
+                add(
+                    true,
+                    State::Buffer(glow::SHADER_STORAGE_BUFFER, glow::SHADER_STORAGE_BUFFER_BINDING),
+                    None,
+                );
+                add(true, State::StorageBuffer(index), None);
             }
             Part::ImageUnit(unit) => add(true, State::Image(unit), None),
             Part::SrgbWrites => {

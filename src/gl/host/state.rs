@@ -34,6 +34,7 @@ pub(super) enum State {
     Texture(u32, u32, u32),
     Sampler(u32),
     Image(u32),
+    StorageBuffer(u32),
     ActiveUnit,
     VertexArray,
     /// Vertex attribute 0, where there are no vertex arrays.
@@ -130,6 +131,14 @@ impl State {
                 Self::Texture(unit, _, name) => on_unit(unit, name),
                 Self::Sampler(unit) => on_unit(unit, glow::SAMPLER_BINDING),
                 Self::Image(unit) => value(IMAGE_BINDING.map(|name| integers(name, Some(unit))[0])),
+                Self::StorageBuffer(index) => {
+                    let names = [
+                        glow::SHADER_STORAGE_BUFFER_BINDING,
+                        glow::SHADER_STORAGE_BUFFER_START,
+                        glow::SHADER_STORAGE_BUFFER_SIZE,
+                    ];
+                    value(names.map(|name| gl.get_parameter_indexed_i64(name, index)))
+                }
                 Self::ActiveUnit => one(glow::ACTIVE_TEXTURE),
                 Self::VertexArray => one(glow::VERTEX_ARRAY_BINDING),
                 Self::FirstAttribute => {
@@ -217,6 +226,18 @@ impl State {
                         e as u32,
                         format,
                     );
+                }
+                Self::StorageBuffer(index) => {
+                    match (name.map(glow::NativeBuffer), extras.bind_buffer_range.filter(|_| value[2] > 0)) {
+                        (Some(_), Some(bind)) => bind(
+                            glow::SHADER_STORAGE_BUFFER,
+                            index,
+                            a as u32,
+                            value[1] as isize,
+                            value[2] as isize,
+                        ),
+                        (whole, _) => gl.bind_buffer_base(glow::SHADER_STORAGE_BUFFER, index, whole),
+                    }
                 }
                 Self::ActiveUnit => gl.active_texture(a as u32),
                 Self::VertexArray => gl.bind_vertex_array(name.map(glow::NativeVertexArray)),

@@ -1,0 +1,101 @@
+//! Radix sort, for the tier with scattered writes. It gives what the sorting network gives.
+
+use super::fold::Reducer;
+use super::scan::scan;
+use crate::context::Context;
+use crate::element::Stored;
+use crate::error::Result;
+use crate::pass::Merge;
+use crate::runtime::{Argument, Array, BufferShader};
+use crate::scalar::{Scalar, Type};
+
+const DIGIT_BITS: usize = 4;
+const DIGITS: usize = 1 << DIGIT_BITS;
+/// The most keys that one invocation walks.
+const CHUNK: usize = 256;
+/// The network takes fewer passes for shorter rows, and fewer calls for fewer keys.
+const MIN_LENGTH: usize = 200;
+const MIN_KEYS: usize = 1 << 12;
+
+macro_rules! stage {
+    ($moves:literal, $has_positions:literal) => {
+        BufferShader {
+            name: "radix",
+            source: concat!(
+                "#version 310 es\n#define DIGITS 16u\n#define MOVES ",
+                $moves,
+                "\n#define HAS_POSITIONS ",
+                $has_positions,
+                "\n",
+                include_str!("../../shaders/radix.comp")
+            ),
+        }
+    };
+}
+const COUNT: BufferShader = stage!(false, false);
+/// Without positions, and with them.
+const MOVE: [BufferShader; 2] = [stage!(true, false), stage!(true, true)];
+
+/// Where the first key of each digit in each chunk goes, from the running counts of a row's chunks
+/// and, in `totals`, the running counts of its digits.
+const PLACES: &str = "
+    int line = coord(0), chunk = coord(1), digit = coord(2);
+    uint lesser = digit > 0 ? totals.at(line, 0, digit - 1) : 0u;
+    uint earlier = chunk > 0 ? counts.at(line, chunk - 1, digit) : 0u;
+    return uvec2(i, uint(line * length) + lesser + earlier);";
+
+/// Rows of `uint` keys, each in order.
+pub(super) struct Sorted {
+    pub keys: Array,
+    /// Where in its row each key was, if that was asked for.
+    pub positions: Option<Array>,
+}
+
+impl Context {
+    /// Whether rows of this shape are best sorted by [`Self::radix_sort`].
+    pub(super) fn suits_radix_sort(&self, shape: &[usize], has_positions: bool) -> bool {
+        let len = shape[0] * shape[1];
+        shape[1] >= MIN_LENGTH
+            && len >= MIN_KEYS
+            && self.device.holds_words(len << usize::from(has_positions))
+    }
+
+    /// Sorts the rows of `uint` keys with two axes, of which only the low `bits` differ.
+    pub(super) fn radix_sort(&self, keys: &Array, bits: usize, has_positions: bool) -> Result<Sorted> {
+        let (shape, len, sum) = (keys.shape, keys.len(), Reducer::sum(Type::new(Scalar::Uint, 1)));
+        let words = || self.device.words(len << usize::from(has_positions));
+        let (mut from, mut to) = (words()?, words()?);
+        self.write("uvec2(i, x)", vec![("x", keys.into())], &shape, &from, Merge::Store)?;
+        if has_positions {
+            self.write(
+                "uvec2(len + i, col)",
+                vec![("len", Argument::Count(len))],
+                &shape,
+                &from,
+                Merge::Store,
+            )?;
+        }
+        let chunks = shape[1].div_ceil(CHUNK);
+        let (chunk, table_shape) = (shape[1].div_ceil(chunks), [shape[0], chunks, DIGITS]);
+        let table = self.device.words(table_shape.iter().product())?;
+        for shift in (0..bits).step_by(DIGIT_BITS) {
+            let (words, invocations) = ([shape[1], chunks, chunk, shift, len], shape[0] * chunks);
+            COUNT.run(&[&table, &from], words, invocations, chunk)?;
+            let counts = scan(&table.to_array(0, &table_shape)?, 1, &sum, u32::TYPE)?;
+            let totals = scan(&super::slice::slice(&counts, 1, chunks - 1, 1)?, 2, &sum, u32::TYPE)?;
+            let args = vec![
+                ("counts", (&counts).into()),
+                ("totals", (&totals).into()),
+                ("length", Argument::Count(shape[1])),
+            ];
+            self.write(PLACES, args, &table_shape, &table, Merge::Store)?;
+            MOVE[usize::from(has_positions)].run(&[&to, &from, &table], words, invocations, chunk)?;
+            (from, to) = (to, from);
+        }
+        drop((to, table));
+        Ok(Sorted {
+            keys: from.to_array(0, &shape)?,
+            positions: has_positions.then(|| from.to_array(len, &shape)).transpose()?,
+        })
+    }
+}
