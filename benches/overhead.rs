@@ -112,5 +112,10 @@ fn main() -> Result<()> {
             }
         }
     }
+    // SAFETY: the library is libEGL.
+    let egl =
+        unsafe { khronos_egl::DynamicInstance::<khronos_egl::EGL1_4>::load_required() }.expect("it loads");
+    let time = timing::milliseconds(|| _ = std::hint::black_box(egl.get_current_context()), || {});
+    println!("| libEGL's eglGetCurrentContext, which each row includes | {:.2} | |", 1e3 * time);
     Ok(())
 }

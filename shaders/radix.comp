@@ -1,10 +1,10 @@
 // Half of one stage of a stable radix sort. Each invocation walks one chunk of a row of keys in
 // order. First it counts each digit; then, given where each digit's keys go, it moves them there.
-// The crate puts the version first, and sets DIGITS, MOVES and HAS_POSITIONS.
+// The crate puts the version first, and sets MOVES and HAS_POSITIONS.
 precision highp int;
 
 // The length of a row, the chunks in it and the keys in one; the digit's shift. Then the first chunk
-// of this dispatch and the end of them; where the positions start.
+// of this dispatch and the end of them; where the positions start; the number of digits.
 uniform uvec4 u[2];
 layout(local_size_x = 64) in;
 layout(std430, binding = 0) restrict writeonly buffer Output { uvec4 proof; uint words[]; } result;
@@ -18,13 +18,13 @@ void main() {
     uint row = chunk / u[0].y, first = (chunk - row * u[0].y) * u[0].z;
     uint end = row * u[0].x + min(first + u[0].z, u[0].x);
 
-    uint next[DIGITS];
-    for (uint digit = 0u; digit < DIGITS; digit++) next[digit] = MOVES ? places.words[chunk * DIGITS + digit] : 0u;
+    uint next[256], digits = u[1].w;
+    for (uint digit = 0u; digit < digits; digit++) next[digit] = MOVES ? places.words[chunk * digits + digit] : 0u;
     for (uint at = row * u[0].x + first; at < end; at++) {
         uint key = keys.words[at];
-        uint place = next[key >> u[0].w & DIGITS - 1u]++;
+        uint place = next[key >> u[0].w & digits - 1u]++;
         if (MOVES) result.words[place] = key;
         if (MOVES && HAS_POSITIONS) result.words[u[1].z + place] = keys.words[u[1].z + at];
     }
-    for (uint digit = 0u; !MOVES && digit < DIGITS; digit++) result.words[chunk * DIGITS + digit] = next[digit];
+    for (uint digit = 0u; !MOVES && digit < digits; digit++) result.words[chunk * digits + digit] = next[digit];
 }

@@ -24,7 +24,8 @@ pub struct PassProfile {
     /// Its draws or dispatches: one for each region, page and submission.
     pub runs: usize,
     /// Its time on the GPU's clock. `None` unless the device
-    /// [has timers](crate::DeviceInfo::has_timers) and they were undisturbed.
+    /// [has timers](crate::DeviceInfo::has_timers) and they were undisturbed. A software driver is
+    /// timed on the host, by waiting for each run.
     pub gpu_time: Option<Duration>,
     /// The GLSL ES source of each program that it used.
     pub shaders: Vec<String>,

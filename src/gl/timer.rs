@@ -1,6 +1,6 @@
 //! Timing work on the GPU's own clock.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glow::HasContext;
 
@@ -10,12 +10,31 @@ use super::{Current, Version};
 /// Set when something, such as a change of clock speed, made the timings meaningless.
 const GPU_DISJOINT: u32 = 0x8FBB;
 
-/// A query of one context. It must be given back with [`Current::read_timers`].
-pub(crate) struct Timer(u32);
+/// The timing of some work. It must be given back with [`Current::read_timers`].
+pub(crate) enum Timer {
+    Query(u32),
+    /// A software driver's work is timed on the host, since llvmpipe's queries miss its dispatches.
+    Host(Duration),
+}
 
 impl Current<'_> {
-    /// `None` without timers, or while the app is timing something itself.
-    pub fn start_timer(&self) -> Option<Timer> {
+    /// The timer is `None` if the driver has none, or while the app is timing something itself.
+    pub fn timed<T>(&self, work: impl FnOnce() -> T) -> (T, Option<Timer>) {
+        if self.context.caps.is_software() {
+            // SAFETY: the call has no arguments.
+            let wait = || unsafe { self.gl.finish() };
+            wait();
+            let (start, result) = (Instant::now(), work());
+            wait();
+            return (result, Some(Timer::Host(start.elapsed())));
+        }
+        let (query, result) = (self.begin_query(), work());
+        // SAFETY: a query is running.
+        query.and(self.context.extras.end_query).inspect(|end| unsafe { end(glow::TIME_ELAPSED) });
+        (result, query.map(Timer::Query))
+    }
+
+    fn begin_query(&self) -> Option<u32> {
         let (extras, mut running, mut name) = (&self.context.extras, 0, 0);
         // SAFETY: the functions exist only with timers, and each writes at most one number.
         unsafe {
@@ -23,26 +42,21 @@ impl Current<'_> {
             extras.gen_queries.filter(|_| running == 0)?(1, &mut name);
             extras.begin_query?(glow::TIME_ELAPSED, name);
         }
-        Some(Timer(name))
-    }
-
-    pub fn stop_timer(&self, _: &Timer) {
-        // SAFETY: a timer is running.
-        self.context.extras.end_query.inspect(|end| unsafe { end(glow::TIME_ELAPSED) });
+        Some(name)
     }
 
     /// Waits for the timed work, and gives the total.
     pub fn read_timers(&self, timers: Vec<Timer>) -> Duration {
-        let extras = &self.context.extras;
         self.borrow(Part::QueryResults);
-        let read = |Timer(name)| {
-            let mut nanoseconds = 0;
+        let (extras, mut nanoseconds) = (&self.context.extras, 0);
+        let read = |timer| match timer {
+            Timer::Host(time) => time,
             // SAFETY: the query is this context's and has ended, and its result is one number.
-            unsafe {
+            Timer::Query(name) => unsafe {
                 extras.get_query_result.inspect(|get| get(name, glow::QUERY_RESULT, &mut nanoseconds));
                 extras.delete_queries.inspect(|delete| delete(1, &name));
-            }
-            Duration::from_nanos(nanoseconds)
+                Duration::from_nanos(nanoseconds)
+            },
         };
         timers.into_iter().map(read).sum()
     }

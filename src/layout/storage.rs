@@ -23,10 +23,6 @@ impl Storage {
     /// Shorter rows leave part of each work group idle, which matters in an array past `SMALL_LEN`.
     const MIN_LARGE_PITCH: usize = 96;
     const SMALL_LEN: usize = 1 << 14;
-    /// From here, padding a row to whole texels adds less than a tenth.
-    const MIN_ODD_PITCH: usize = 30;
-    /// Drivers pad each row of a texture to about this.
-    const MIN_ROW_BYTES: usize = 64;
     /// GPUs work on blocks of texels, so flatter textures would leave most of a block idle.
     const MIN_ROWS: usize = 8;
     /// With at least this many layers, the unused end of the last one wastes little.
@@ -74,20 +70,6 @@ impl Storage {
         let rows = (1..shape.rank()).rev().map(|axis| shape[axis..].iter().product::<usize>());
         let mut rows = rows.filter(|&row| row >= shortest && len / row >= Self::MIN_ROWS);
         if let Some(layout) = rows.clone().find_map(|row| self.in_one_page(element, len, row)) {
-            return layout;
-        }
-        // Wrapped rows of odd length would start partway through texels, where lanes share no reads.
-        let odd_row = shape.last().filter(|&row| {
-            row % MAX_LANES != 0
-                && *row >= Self::MIN_ODD_PITCH
-                && row * element.bytes() >= Self::MIN_ROW_BYTES
-        });
-        let by_odd_rows = odd_row
-            .filter(|&row| len / row >= Self::MIN_ROWS && self.max_layers > 1)
-            .and_then(|&row| self.with_pitch(element, len, row));
-        if let Some(layout) =
-            by_odd_rows.filter(|layout| layout.paging.textures == 1 && layout.packing.lanes() > 1)
-        {
             return layout;
         }
         let wrapped = self.wrapped(element, len);

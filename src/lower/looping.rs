@@ -38,6 +38,7 @@ pub(super) struct LoopLimit {
 }
 
 impl Tracer<'_> {
+    #[inline(never)]
     pub fn for_loop(&mut self, code: &For, frame: &mut Frame) -> Traced<()> {
         let values = [code.start, code.bound, code.step].map(|reg| frame.registers[reg].value);
         let is_constant = values.iter().all(|lanes| lanes.is_uniform() && self.g.bits(lanes[0]).is_some());

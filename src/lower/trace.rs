@@ -108,6 +108,7 @@ impl<'t> Tracer<'t> {
         Ok(frame.values(&function.results))
     }
 
+    #[inline(never)]
     fn new_frame(&mut self, function: &Function, args: &[Lanes], &active: &Lanes) -> Frame {
         let zeros = [Scalar::Bool, Scalar::Int, Scalar::Uint, Scalar::Float].map(|ty| self.g.constant(ty, 0));
         let mut registers: Vec<Register> = (function.registers.iter())
@@ -136,7 +137,7 @@ impl<'t> Tracer<'t> {
     }
 
     /// Nested code recurses through here, and [`Lanes`] are large. So each case is a function of its
-    /// own, which keeps its temporaries off the stack of the others in an unoptimised build.
+    /// own, never inlined, which keeps its temporaries off the stack of the others.
     fn statement(&mut self, stmt: &Stmt, frame: &mut Frame) -> Traced<()> {
         match stmt {
             Stmt::Define(reg, value) => self.define(*reg, *value, frame),
@@ -150,17 +151,20 @@ impl<'t> Tracer<'t> {
         Ok(())
     }
 
+    #[inline(never)]
     fn define(&mut self, reg: Reg, value: Value, frame: &mut Frame) {
         let value = self.value(value, reg, frame);
         frame.define(&[reg], &[value]);
     }
 
+    #[inline(never)]
     fn assign(&mut self, to: Reg, from: Reg, frame: &mut Frame) {
         let (new, old) = (frame.registers[from].value, frame.registers[to]);
         frame.registers[to].value =
             if old.scope == frame.active { new } else { frame.active.select(self.g, new, old.value) };
     }
 
+    #[inline(never)]
     fn read(&mut self, to: &[Reg], param: usize, access: &Access, frame: &mut Frame) -> Traced<()> {
         let access = match access {
             Access::InPlace => Access::InPlace,
@@ -187,6 +191,7 @@ impl<'t> Tracer<'t> {
         Ok(())
     }
 
+    #[inline(never)]
     fn leave(&mut self, how: &Stmt, frame: &mut Frame) {
         match how {
             Stmt::Continue => frame.continued = frame.continued.or(self.g, frame.active),
@@ -196,6 +201,7 @@ impl<'t> Tracer<'t> {
         frame.active = self.mask(false);
     }
 
+    #[inline(never)]
     fn when(&mut self, condition: Reg, body: &[Stmt], frame: &mut Frame) -> Traced<()> {
         let branch = Branch::enter(self.g, condition, frame);
         self.block(body, frame)?;

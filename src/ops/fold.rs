@@ -14,10 +14,10 @@ use crate::runtime::{Argument, Array, Job, NamedArguments};
 use crate::scalar::Constant;
 use crate::shape::Shape;
 
-/// Elements in one round's tree, and the most rounds in a pass.
+/// Elements in one round's tree, and the usual rounds in a pass.
 const LEAVES: usize = 16;
-const MAX_ROUNDS: usize = 4;
-const FAN_IN: usize = LEAVES * MAX_ROUNDS;
+const ROUNDS: usize = 4;
+const FAN_IN: usize = LEAVES * ROUNDS;
 
 /// The fan-in where an array is so large that elements which far apart would need too many textures.
 const NARROW_FAN_IN: usize = 4;
@@ -85,6 +85,9 @@ struct Fold {
     width: usize,
     /// Whether part `p` takes rows `p`, `p + parts`, and so on, rather than a block of them.
     is_interleaved: bool,
+    /// As in the kernel.
+    across: usize,
+    along: usize,
     /// For a whole array, the elements in its last row.
     tail: Option<usize>,
     /// If the program is to be the same for every length, the leaves of its tree.
@@ -101,12 +104,23 @@ struct Goal {
 
 impl Fold {
     fn job(&self, input: &Array, reducer: &Reducer, goal: Option<Goal>) -> Result<Job> {
-        let &Self { batches, length, inner, parts, width, is_interleaved, tail, generic_leaves } = self;
+        let &Self {
+            batches,
+            length,
+            inner,
+            parts,
+            width,
+            is_interleaved,
+            across,
+            along,
+            tail,
+            generic_leaves,
+        } = self;
         let is_generic = generic_leaves.is_some();
-        let each = length.div_ceil(parts);
+        let each = length.div_ceil(parts * along) * along * across;
         let rounds = each.div_ceil(LEAVES);
         // Where one invocation reads along a row, each round must start on a whole texel.
-        let unit = if rounds > 1 && parts == 1 { MAX_LANES } else { 1 };
+        let unit = if rounds > 1 && parts == 1 { MAX_LANES } else { along };
         let leaves = generic_leaves.unwrap_or_else(|| each.div_ceil(rounds).next_multiple_of(unit));
         let flag = |value: bool| Argument::Fixed(value.into());
         let mut args = vec![
@@ -117,10 +131,15 @@ impl Fold {
             ("count", Argument::Count(goal.map_or(0, |goal| goal.count))),
             ("width", Argument::Size(width)),
             ("parts", Argument::Size(parts)),
-            ("spread", if is_interleaved { Argument::Fixed(1) } else { Argument::Count(rounds * leaves) }),
+            (
+                "spread",
+                if is_interleaved { Argument::Fixed(1) } else { Argument::Count(rounds * leaves / across) },
+            ),
             ("stride", if is_interleaved { Argument::Size(parts) } else { Argument::Fixed(1) }),
             ("rounds", if is_generic || rounds > 1 { Argument::Count(rounds) } else { Argument::Fixed(1) }),
             ("leaves", Argument::Fixed(leaves)),
+            ("across", Argument::Fixed(across)),
+            ("along", Argument::Fixed(along)),
             ("is_batched", flag(batches > 1)),
             ("is_split", flag(parts > 1 || tail.is_some())),
             ("is_flat", flag(tail.is_some())),
@@ -130,27 +149,46 @@ impl Fold {
             Some(goal) => (goal.shape, goal.element),
             None => (Shape::new(&[batches * parts * width])?, reducer.partial()),
         };
-        // Wide partial results have fewer lanes than their input, whose texels a block then shares.
-        let lanes = |element| input.device().storage.packing(element).lanes();
-        let columns =
-            if inner > 1 || parts > 1 { (lanes(input.element()) / lanes(element)).clamp(1, 2) } else { 1 };
+        // Where no result can use a whole texel, a block of them can.
+        let columns = if inner > 1 && across == 1 { lanes_for_one(input, element).min(2) } else { 1 };
         Ok(Job::internal(input.device(), source, args, shape, element)?.in_blocks([columns, 1]))
     }
 }
 
-/// How many elements one result combines, if the usual number would lie over `stretch` of the input.
-fn fan_in(input: &Array, stretch: usize) -> usize {
-    if stretch <= input.reach() { FAN_IN } else { NARROW_FAN_IN }
+/// The lanes of the input's texels for each lane of a result's.
+fn lanes_for_one(input: &Array, result: ElementType) -> usize {
+    let lanes = |element| input.device().storage.packing(element).lanes();
+    (lanes(input.element()) / lanes(result)).max(1)
 }
 
-/// Combines the texture rows of a non-empty array, 64 to one. Gives a flat array of partial results.
+/// How many elements one result combines, if the `usual` number would lie over `stretch` of the input.
+fn fan_in(input: &Array, usual: usize, stretch: usize) -> usize {
+    if stretch <= input.reach() { usual } else { NARROW_FAN_IN }
+}
+
+/// Combines the texture rows of a non-empty array, some tens to one. Gives a flat array of partial results.
 pub(super) fn fold_rows(input: &Array, reducer: &Reducer) -> Result<Array> {
     let (inner, length) = (input.pitch(), input.len().div_ceil(input.pitch()));
-    let fan_in = fan_in(input, FAN_IN * inner);
-    let (parts, width) = (length.div_ceil(fan_in), inner.next_multiple_of(MAX_LANES));
-    let tail = Some(input.len() - (length - 1) * inner);
-    let generic_leaves = Some(LEAVES.min(fan_in));
-    let fold = Fold { batches: 1, length, inner, parts, width, is_interleaved: false, tail, generic_leaves };
+    let across = lanes_for_one(input, reducer.partial());
+    // Partial results are to take a small part of the memory of the narrowest input, which may be
+    // behind a pending map.
+    let usual = if across == 1 && reducer.partial().bytes() == 8 { 2 * FAN_IN } else { FAN_IN };
+    let fan_in = fan_in(input, usual, usual * inner);
+    let (parts, width) = (length.div_ceil(fan_in), inner.div_ceil(across).next_multiple_of(MAX_LANES));
+    let (tail, generic_leaves) =
+        (Some(input.len() - (length - 1) * inner), Some(LEAVES.min(fan_in * across)));
+    let fold = Fold {
+        batches: 1,
+        length,
+        inner,
+        parts,
+        width,
+        is_interleaved: false,
+        across,
+        along: 1,
+        tail,
+        generic_leaves,
+    };
     // Narrow rows let the next pass combine as many as it can, and keep its program the same.
     let len = parts * width;
     let pitch = match len {
@@ -174,6 +212,8 @@ pub(super) fn fold_all(input: &Array, reducer: &Reducer, element: ElementType) -
         parts: 1,
         width: 1,
         is_interleaved: true,
+        across: 1,
+        along: 1,
         tail: None,
         generic_leaves: Some(LEAVES),
     };
@@ -200,15 +240,20 @@ pub(super) fn fold_axis(
             parts: 1,
             width: columns,
             is_interleaved,
+            across: 1,
+            along: 1,
             tail: None,
             generic_leaves: None,
         };
-        let fan_in = fan_in(&input, inner * if is_interleaved { length } else { length.min(FAN_IN) });
+        let fan_in = fan_in(&input, FAN_IN, inner * if is_interleaved { length } else { length.min(FAN_IN) });
         if length <= fan_in {
             return fold.job(&input, &reducer, Some(goal))?.defer(input.device())?.evaluated();
         }
+        fold.along = if inner == 1 { lanes_for_one(&input, reducer.partial()) } else { 1 };
+        // Partial results are to take a small part of the input's memory, however wide they are.
+        let widening = (reducer.partial().bytes() / input.element().bytes() / 4).max(1);
+        fold.parts = length.div_ceil(if fan_in == FAN_IN { FAN_IN * widening } else { fan_in });
         // Whichever axis the lanes of a texel run along is padded to whole texels.
-        fold.parts = length.div_ceil(fan_in);
         let padded = if is_interleaved { &mut fold.parts } else { &mut fold.width };
         *padded = padded.next_multiple_of(MAX_LANES);
         input = fold.job(&input, &reducer, None)?.defer(input.device())?.evaluated()?;

@@ -4,14 +4,16 @@
 use std::ops::RangeInclusive;
 
 use super::fold::{Reducer, fold_axis};
+use super::reduce::PAIR;
 use super::sort::{search, search_steps, sort_rows};
 use crate::array::GpuArray;
 use crate::context::Context;
-use crate::element::{Number, Stored};
+use crate::element::{ElementType, Number, Stored};
 use crate::error::{Error, Result};
 use crate::pass::Merge;
-use crate::runtime::{Argument, Array};
+use crate::runtime::{Argument, Array, HostBytes};
 use crate::scalar::{Scalar, Type};
+use crate::shape::Shape;
 
 const MAX_BINS: usize = 1 << 24;
 
@@ -47,7 +49,9 @@ impl Context {
     ) -> Result<GpuArray<u32>> {
         let array = self.own("histogram", array)?;
         let (lo, hi) = checked_range(bins, range)?;
-        let edges = self.upload(&edge_keys(bins, lo, hi, T::TYPE.component.scalar()))?.untyped();
+        let keys = edge_keys(bins, lo, hi, T::TYPE.component.scalar());
+        let bytes = HostBytes::Dense(bytemuck::cast_slice(&keys));
+        let edges = Array::upload(&self.device, ElementType::holding(PAIR), Shape::new(&[bins + 1])?, bytes)?;
         if array.len() == 0 {
             return self.zeros(&[bins]);
         }
@@ -59,13 +63,13 @@ impl Context {
     }
 
     fn count_atomically(&self, array: &Array, edges: &Array, lo: f64, hi: f64) -> Result<Array> {
-        let bins = edges.len() / 2 - 1;
+        let bins = edges.len() - 1;
         let copies = (MAX_COUNTERS / bins).min(array.len() >> STRETCH_BITS).max(1);
         let width = (hi - lo) / bins as f64;
         // `found` is how many edges are at or below the element. Where float arithmetic can name the
         // nearest edge, one comparison settles it.
         let is_coarse = width > lo.abs().max(hi.abs()) / 65_536.0 && (1e-30..1e30).contains(&width);
-        let reached = "edges.at(2*at + 1) == 0u && edges.at(2*at) <= key";
+        let reached = "edges.at(at).y == 0u && edges.at(at).x <= key";
         let find = match is_coarse {
             true => format!(
                 "int at = _saturate(float(x)*line.x + line.y, 0, bins); int found = at + int({reached});"
@@ -89,7 +93,7 @@ impl Context {
     }
 
     fn count_in_sorted_runs(&self, array: &Array, edges: &Array) -> Result<Array> {
-        let (len, bins) = (array.len(), edges.len() / 2 - 1);
+        let (len, bins) = (array.len(), edges.len() - 1);
         let run = (bins + 1).next_power_of_two().max(MIN_RUN).min(len);
         let (runs, count) = (len.div_ceil(run), || ("len", Argument::Count(len)));
         let keys = self.compute(
@@ -100,7 +104,7 @@ impl Context {
         )?;
 
         // An edge's second word is 1 if it is above every key.
-        let body = "uint edge = edges.at(2*col); bool is_beyond = edges.at(2*col + 1) == 1u;".to_owned()
+        let body = "uint edge = edges.at(col).x; bool is_beyond = edges.at(col).y == 1u;".to_owned()
             + &search("min(run, len - row*run)", "(is_beyond || keys.at(row, at) < edge)")
             + "return found;";
         let args = vec![

@@ -9,20 +9,22 @@ use crate::pass::Merge;
 use crate::runtime::{Argument, Array, BufferShader};
 use crate::scalar::{Scalar, Type};
 
-const DIGIT_BITS: usize = 4;
-const DIGITS: usize = 1 << DIGIT_BITS;
-/// The most keys that one invocation walks.
-const CHUNK: usize = 256;
-/// The network takes fewer passes for shorter rows, and fewer calls for fewer keys.
-const MIN_LENGTH: usize = 200;
+/// As in `shaders/radix.comp`.
+const MAX_DIGIT_BITS: usize = 8;
+/// The keys that one invocation walks. More allow wider digits, and fewer allow more invocations.
+const CHUNKS: [usize; 2] = [256, 2048];
+/// The network makes fewer calls for fewer keys, and for shorter rows fewer passes.
 const MIN_KEYS: usize = 1 << 12;
+const MIN_LENGTH: usize = 32;
+/// A stage costs about as much as this many passes of the network.
+const PASSES_PER_STAGE: usize = 3;
 
 macro_rules! stage {
     ($moves:literal, $has_positions:literal) => {
         BufferShader {
             name: "radix",
             source: concat!(
-                "#version 310 es\n#define DIGITS 16u\n#define MOVES ",
+                "#version 310 es\n#define MOVES ",
                 $moves,
                 "\n#define HAS_POSITIONS ",
                 $has_positions,
@@ -51,12 +53,34 @@ pub(super) struct Sorted {
     pub positions: Option<Array>,
 }
 
+/// How rows of keys are divided.
+struct Schedule {
+    /// In a row.
+    chunks: usize,
+    /// Keys in a chunk.
+    chunk: usize,
+    digit_bits: usize,
+}
+
+impl Schedule {
+    fn new(shape: &[usize], bits: usize) -> Self {
+        let chunks = shape[1].div_ceil((2 * (shape[0] * shape[1]).isqrt()).clamp(CHUNKS[0], CHUNKS[1]));
+        let chunk = shape[1].div_ceil(chunks);
+        // A chunk's counts must be few beside its keys.
+        let stages =
+            bits.div_ceil((chunk.next_power_of_two().ilog2() as usize - 3).min(MAX_DIGIT_BITS)).max(1);
+        Self { chunks, chunk, digit_bits: bits.div_ceil(stages).max(2) }
+    }
+}
+
 impl Context {
     /// Whether rows of this shape are best sorted by [`Self::radix_sort`].
-    pub(super) fn suits_radix_sort(&self, shape: &[usize], has_positions: bool) -> bool {
-        let len = shape[0] * shape[1];
+    pub(super) fn suits_radix_sort(&self, shape: &[usize], bits: usize, has_positions: bool) -> bool {
+        let (len, levels) = (shape[0] * shape[1], shape[1].next_power_of_two().ilog2() as usize);
+        let stages = || bits.div_ceil(Schedule::new(shape, bits).digit_bits);
         shape[1] >= MIN_LENGTH
             && len >= MIN_KEYS
+            && PASSES_PER_STAGE * stages() <= (levels - 2) * (levels - 1) / 2
             && self.device.holds_words(len << usize::from(has_positions))
     }
 
@@ -75,11 +99,12 @@ impl Context {
                 Merge::Store,
             )?;
         }
-        let chunks = shape[1].div_ceil(CHUNK);
-        let (chunk, table_shape) = (shape[1].div_ceil(chunks), [shape[0], chunks, DIGITS]);
+        let Schedule { chunks, chunk, digit_bits } = Schedule::new(&shape, bits);
+        let table_shape = [shape[0], chunks, 1 << digit_bits];
         let table = self.device.words(table_shape.iter().product())?;
-        for shift in (0..bits).step_by(DIGIT_BITS) {
-            let (words, invocations) = ([shape[1], chunks, chunk, shift, len], shape[0] * chunks);
+        for shift in (0..bits).step_by(digit_bits) {
+            let (words, invocations) =
+                ([shape[1], chunks, chunk, shift, len, 1 << digit_bits], shape[0] * chunks);
             COUNT.run(&[&table, &from], words, invocations, chunk)?;
             let counts = scan(&table.to_array(0, &table_shape)?, 1, &sum, u32::TYPE)?;
             let totals = scan(&super::slice::slice(&counts, 1, chunks - 1, 1)?, 2, &sum, u32::TYPE)?;

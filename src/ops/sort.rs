@@ -45,7 +45,7 @@ impl Context {
                 ("x", (&rows).into()),
             ];
             self.rearrange("x.at(row, int(order.y))", args, &rows.shape, T::TYPE)?
-        } else if self.suits_radix_sort(&rows.shape, false) {
+        } else if self.suits_radix_sort(&rows.shape, key_bits(T::TYPE), false) {
             let (key, value) = key_coding(T::TYPE);
             let keys = self.compute(key, vec![("x", (&rows).into())], &rows.shape, u32::TYPE)?;
             let sorted = self.radix_sort(&keys, key_bits(T::TYPE), false)?.keys;
@@ -94,7 +94,7 @@ impl Context {
     pub(super) fn sorted_pairs(&self, rows: &Array, bits: usize) -> Result<Array> {
         let (key, pair, args) =
             (key_coding(rows.element()).0, ElementType::holding(PAIR), vec![("x", rows.into())]);
-        if !self.suits_radix_sort(&rows.shape, true) {
+        if !self.suits_radix_sort(&rows.shape, bits, true) {
             return sort_rows(self.compute(format!("uvec2({key}, col)"), args, &rows.shape, pair)?);
         }
         let Sorted { keys, positions } =

@@ -23,7 +23,7 @@ pub(crate) struct ComputeShader {
 }
 
 /// A shader over storage buffers, in work groups of 64, whose invocations each walk some words. Its
-/// uniform array is four words of its own, the first invocation and the end of them, and a fifth word.
+/// uniform array is four words of its own, the first invocation and the end of them, and two more.
 pub(crate) struct BufferShader {
     pub name: &'static str,
     pub source: &'static str,
@@ -37,12 +37,12 @@ impl BufferShader {
     pub fn run(
         &self,
         buffers: &[&Words],
-        words: [usize; 5],
+        words: [usize; 6],
         invocations: usize,
         walked: usize,
     ) -> Result<()> {
         buffers[1..].iter().try_for_each(|words| words.0.check_written())?;
-        let (device, [a, b, c, d, e]) = (buffers[0].0.device(), words.map(|word| word as u32));
+        let (device, [a, b, c, d, e, f]) = (buffers[0].0.device(), words.map(|word| word as u32));
         let (gl, bound): (_, Vec<&Buffer>) =
             (device.gl.current()?, buffers.iter().map(|words| &*words.0).collect());
         let region = Rect { x: 0, y: 0, width: invocations, height: 1 };
@@ -54,7 +54,7 @@ impl BufferShader {
             viewport: None,
         };
         let _pass = device.start_pass(self.name, Shape::new(&[invocations])?, 1);
-        let words = |piece: Rect| [[a, b, c, d], [piece.x as u32, (piece.x + piece.width) as u32, e, 0]];
+        let words = |piece: Rect| [[a, b, c, d], [piece.x as u32, (piece.x + piece.width) as u32, e, f]];
         device.dispatch(&gl, self.source, work, Self::OPERATIONS_PER_WORD * walked as u64, words)?;
         device.end_pass(&gl, std::slice::from_ref(&buffers[0].0))
     }

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::interior::WIDE_GROUP_COLUMNS;
 use super::pace::{DEFAULT_WATCHDOG, Pace};
 use super::pool::Pool;
 use super::programs::Programs;
@@ -88,7 +87,7 @@ impl Device {
             has_exact_floats: true,
             has_nan_and_infinity: true,
             has_float_targets: renders_floats,
-            has_timers: caps.has_timers,
+            has_timers: caps.has_timers || caps.is_software(),
             reports_resets: caps.reports_resets,
             max_outputs: if tier == Tier::Es2 { 1 } else { caps.targets },
             max_uniforms: 4 * caps.uniform_vectors.saturating_sub(SPARE_UNIFORM_VECTORS),
@@ -103,8 +102,7 @@ impl Device {
                 max_texels: caps.texture_bytes() / texel_bytes,
                 renders_floats,
             },
-            group: (tier == Tier::Es31)
-                .then(|| [WIDE_GROUP_COLUMNS, (caps.invocations / WIDE_GROUP_COLUMNS).min(8)]),
+            group: (tier == Tier::Es31).then(|| [32, (caps.invocations / 32).min(8)]),
             loop_trips: caps.loop_trips(),
             pace: Pace::new(settings.watchdog.unwrap_or(DEFAULT_WATCHDOG)),
             pool: RefCell::default(),

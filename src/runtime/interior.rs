@@ -19,11 +19,6 @@ const MAX_BLOCKED_COST: u64 = 1200;
 /// The rim is thin one way or the other, so the usual wide work group would be mostly idle.
 const RIM_GROUP: [usize; 2] = [8, 8];
 
-/// A work group's columns: usually, and for a tall target that would leave much of that idle.
-pub(super) const WIDE_GROUP_COLUMNS: usize = 32;
-const NARROW_GROUP_COLUMNS: usize = 2;
-const MIN_NARROW_ROWS: usize = 1024;
-
 /// Part of a target, with the fields of its [`Pass`](crate::pass::Pass) that differ by part.
 pub(super) struct Region {
     pub rect: Rect,
@@ -45,11 +40,6 @@ pub(super) fn regions(
     } else {
         [1, 1]
     };
-    let is_narrow = whole.width < 2 * WIDE_GROUP_COLUMNS * block[0]
-        && whole.height >= MIN_NARROW_ROWS
-        && !whole.width.is_multiple_of(WIDE_GROUP_COLUMNS);
-    let group = group
-        .map(|[x, y]| if is_narrow { [NARROW_GROUP_COLUMNS, x * y / NARROW_GROUP_COLUMNS] } else { [x, y] });
     let undivided = || smallvec![Region { rect: whole, interior: 0, block, group }];
     if margins[..rank].iter().all(|&margin| margin == 0) || whole.width * whole.height < MIN_SPLIT_TEXELS {
         return undivided();

@@ -20,6 +20,7 @@ mod programs;
 mod reading;
 mod recorder;
 mod self_test;
+mod shapes;
 mod staging;
 mod submit;
 mod transfer;

@@ -281,6 +281,10 @@ impl Planner {
         });
         let covers_target = [extent.width >= self.target.width, extent.rows() >= self.target.height];
         let pitch = self.size(array.pitch(), false);
+        // Then a short array, such as one value for each colour, is known to lie in its first row.
+        if let Word::Count { least, .. } = &mut self.plan.pass.sizes[usize::from(pitch)].value {
+            *least = array.pitch().min(MAX_FIXED_AXIS) as u8;
+        }
         let layer_shift = (extent.layers > 1).then(|| Word::Count {
             index: self.push(extent.height.ilog2()),
             least: 0,

@@ -55,9 +55,8 @@ impl Recorder {
         if !pass.shaders.iter().any(|known| **known == *linked.source) {
             pass.shaders.push(linked.source.to_string());
         }
-        let timer = gl.start_timer();
-        let result = run();
-        timers.extend(timer.inspect(|timer| gl.stop_timer(timer)));
+        let (result, timer) = gl.timed(run);
+        timers.extend(timer);
         result
     }
 }

@@ -65,6 +65,7 @@ fn a_dropped_pass_is_an_error() {
             let result = ctx.map(&array, "x + 3.0")?;
             assert_fails(result.to_vec(), &["dropped"]);
             assert_fails(ctx.reduce_sum(&array), &["dropped"]);
+            assert_fails(ctx.histogram(&array, 2, 0.0..=2.0), &["dropped"]);
             inject(|faults| faults.drops_work = false);
             assert_eq!(result.to_vec()?, [4.0, 5.0]);
             Ok(())

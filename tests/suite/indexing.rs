@@ -63,3 +63,22 @@ fn a_bad_index_is_an_error() {
         Ok(())
     });
 }
+
+#[test]
+fn many_floats_are_added_at_their_indices_the_same_way_each_time() {
+    every_tier(|ctx| {
+        let (values, places) =
+            (floats(1, 6001), noise::<u8>(2, 6001).into_iter().map(|k| 3 * u32::from(k)).collect::<Vec<_>>());
+        let (array, at, added) = (ctx.zeros(&[777])?, ctx.upload(&places)?, ctx.upload(&values)?);
+        let sums = ctx.scatter_add(&array, &at, &added)?.to_vec()?;
+        for (k, &sum) in (0..).zip(&sums) {
+            assert_sum(
+                k,
+                sum,
+                places.iter().zip(&values).filter(|write| *write.0 == k).map(|write| f64::from(*write.1)),
+            );
+        }
+        assert_same("again", &ctx.scatter_add(&array, &at, &added)?.to_vec()?, &sums);
+        Ok(())
+    });
+}

@@ -8,7 +8,7 @@ use crate::support::*;
 
 #[test]
 fn a_profile_lists_each_pass_with_its_time() {
-    every_tier(|ctx| {
+    let test = |ctx: &glarray::Context| {
         let (grid, before) = (ctx.upload_shaped(&floats(1, 300 * 200), &[300, 200])?, ctx.stats().passes);
         let (_, profile) = ctx.profile(|| {
             let slope = ctx.stencil(&ctx.map(&grid, "x*2.0")?, "x(1,0) - x", Border::Clamp)?;
@@ -26,7 +26,10 @@ fn a_profile_lists_each_pass_with_its_time() {
         assert!(profile.gpu_time() < Some(Duration::from_secs(600)));
         assert_eq!(profile.to_string().lines().count(), profile.passes.len() + 2);
         Ok(())
-    });
+    };
+    every_tier(test);
+    // Hardware is timed by the driver's queries.
+    driver::every_tier(|faults| faults.poses_as_nvidia = true, test);
 }
 
 #[test]

@@ -158,3 +158,23 @@ fn integer_scalars_keep_every_bit() {
         Ok(())
     });
 }
+
+#[test]
+fn non_negative_division_is_exact_beside_every_multiple() {
+    let mut rng = fastrand::Rng::with_seed(8);
+    let (mut tops, mut bottoms) = (Vec::new(), Vec::new());
+    for bits in (0..30_000).map(|k| 1 + k % 31) {
+        let bottom = rng.i32(1..=i32::MAX >> (31 - bits));
+        let multiple = (i32::MAX >> rng.u32(..3).pow(4)) / bottom * bottom;
+        tops.extend([multiple, (multiple - 1).max(0), multiple.saturating_add(bottom - 1)]);
+        bottoms.extend([bottom; 3]);
+    }
+    every_tier(|ctx| {
+        let (a, b) = (ctx.upload(&tops)?, ctx.upload(&bottoms)?);
+        let exact =
+            |op: fn(i32, i32) -> i32| tops.iter().zip(&bottoms).map(|(&a, &b)| op(a, b)).collect::<Vec<_>>();
+        assert_same("/", &ctx.zip(&a, &b, "max(x, 0) / max(y, 1)")?.to_vec()?, &exact(|a, b| a / b));
+        assert_same("%", &ctx.zip(&a, &b, "max(x, 0) % max(y, 1)")?.to_vec()?, &exact(|a, b| a % b));
+        Ok(())
+    });
+}

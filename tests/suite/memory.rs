@@ -59,6 +59,26 @@ fn a_failed_allocation_is_out_of_memory_and_loses_nothing() {
     );
 }
 
+fn check_peaks<T: glarray::Number + bytemuck::Pod>(tier: glarray::Tier) -> Result<()> {
+    let (ctx, side) = (Context::builder().tier(tier).build()?, if is_slow_driver() { 512 } else { 1024 });
+    let array = ctx.upload_shaped(&noise::<T>(1, side * side), &[side, side])?;
+    let input = ctx.stats().bytes_live;
+    ctx.reduce_sum(&ctx.map(&array, "x*2")?)?;
+    drop((ctx.argmax(&array)?, ctx.variance(&array)?, ctx.dot(&array, &array)?));
+    for axis in 0..2 {
+        drop((ctx.sum_axis(&array, axis)?, ctx.argmin_axis(&array, axis)?));
+    }
+    assert!(ctx.stats().bytes_peak <= input + input / 10, "{tier}: {:?}", ctx.stats());
+    (0..50).try_fold(array, |array, _| ctx.map(&array, "x + 1"))?.eval()?;
+    assert_eq!(ctx.stats().bytes_peak, 2 * input);
+    Ok(())
+}
+
+#[test]
+fn a_reduction_needs_a_tenth_more_and_a_chain_of_maps_only_its_result() -> Result<()> {
+    tiers().try_for_each(|tier| check_peaks::<f32>(tier).and(check_peaks::<u8>(tier)))
+}
+
 #[test]
 fn absurd_shapes_are_refused_before_anything_is_allocated() {
     every_tier_with(
@@ -78,12 +98,13 @@ fn absurd_shapes_are_refused_before_anything_is_allocated() {
     );
 }
 
-/// Uploads, fused and stored passes, several outputs' worth of pages, and read-backs.
+/// Uploads, fused and stored passes, scattered writes, pages, and read-backs.
 fn mixed_workload(ctx: &Context, kept: &GpuArray<i32>) -> Result<Vec<i32>> {
     let grid = ctx.upload_shaped(&(0..1500).collect::<Vec<i32>>(), &[30, 50])?;
     let slope = ctx.stencil(&ctx.zip(&grid, kept, "x*y")?, "x(1,0) - x", Border::Clamp)?;
     slope.eval()?;
     grid.write(&[1; 1500])?;
+    assert_eq!(ctx.histogram(kept, 2, 0.0..=50.0)?.to_vec()?, [25, 25]);
     ctx.concat(&[&ctx.sum_axis(&slope, 0)?, &ctx.sum_axis(&grid, 0)?], 0)?.to_vec()
 }
 

@@ -97,3 +97,41 @@ fn a_failed_read_is_an_error_every_time_and_leaks_nothing() {
         assert_eq!(driver::seen().objects, objects);
     }
 }
+
+/// Only hardware tries staged transfers. Its first six of a size take both ways, and then the better.
+fn transfer_by_every_route<T: Element + bytemuck::Pod>(
+    tier: Tier,
+    shape: &[usize],
+    side: usize,
+) -> Result<()> {
+    inject(|faults| faults.poses_as_nvidia = true);
+    let objects = driver::seen().objects;
+    let ctx = driver::builder().tier(tier).max_texture_size(side).build()?;
+    let mut data: Vec<T> = noise(1, shape.iter().product());
+    for _ in 0..6 {
+        data.rotate_left(1);
+        let found = ctx.upload_shaped(&data, shape)?.to_vec()?;
+        assert!(
+            bytemuck::cast_slice::<T, u8>(&found) == bytemuck::cast_slice::<T, u8>(&data),
+            "{tier}, {shape:?}"
+        );
+    }
+    let verdicts = records::take_all()
+        .into_iter()
+        .filter(|record| record.contains("GB/s staged"))
+        .inspect(|record| println!("{record}"))
+        .count();
+    assert!(verdicts == 2 || !ctx.info().version.contains("ES 3.2"), "{verdicts}");
+    drop(ctx);
+    assert_eq!((driver::seen().objects, driver::take_complaints()), (objects, vec![]));
+    Ok(())
+}
+
+#[test]
+fn large_transfers_are_exact_by_every_route() -> Result<()> {
+    tiers().try_for_each(|tier| {
+        transfer_by_every_route::<u8>(tier, &[2001, 2203], 4096)?;
+        transfer_by_every_route::<f16>(tier, &[2_500_001], 512)?;
+        transfer_by_every_route::<f32>(tier, &[9_000_001], 4096)
+    })
+}

@@ -112,3 +112,21 @@ fn a_combiner_can_be_a_body() {
         Ok(())
     });
 }
+
+#[test]
+fn the_first_of_elements_that_all_equal_the_identity_wins() {
+    every_tier(|ctx| {
+        for len in [1, 70, 20_000] {
+            let (greatest, least) = (ctx.upload(&vec![u32::MAX; len])?, ctx.upload(&vec![i32::MIN; len])?);
+            assert_eq!(
+                (ctx.argmin(&greatest)?, ctx.argmax(&least)?, ctx.argmin_axis(&greatest, 0)?.item()?),
+                (0, 0, 0)
+            );
+            assert_eq!(
+                (ctx.reduce_sum(&greatest)?, ctx.reduce_sum(&least)?),
+                (len as u64 * 0xffff_ffff, -(len as i64) << 31)
+            );
+        }
+        Ok(())
+    });
+}

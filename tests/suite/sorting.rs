@@ -103,6 +103,10 @@ fn histograms_are_binned_as_in_numpy() {
         check_histogram(ctx, &noise::<i8>(6, 700), 7, -10.5, 100.0)?;
         check_histogram(ctx, &values, 12, -0.5, 0.7)?;
         check_histogram(ctx, &values, 1000, -1.0, 1.0)?;
+        check_histogram(ctx, &floats(7, if is_slow_driver() { 17_000 } else { 70_001 }), 5, -0.9, 0.8)?;
+        let far: Vec<i32> = (0..500).map(|k| 2_000_000_000 + k).collect();
+        check_histogram(ctx, &far, 77, 2e9 + 3.0, 2e9 + 400.0)?;
+        check_histogram(ctx, &far.iter().map(|&k| k as f32).collect::<Vec<_>>(), 77, 2e9, 2e9 + 400.0)?;
         check_histogram(ctx, &values, 2, -1e300, 1e300)?;
         check_histogram(ctx, &[u32::MAX, u32::MAX - 1, 0], 3, -1.0, u32::MAX.into())?;
 
@@ -111,6 +115,46 @@ fn histograms_are_binned_as_in_numpy() {
         assert_fails(ctx.histogram(&array, 0, 0.0..=1.0), &["`bins`"]);
         assert_fails(ctx.histogram(&array, 2, 1.0..=0.0), &["`range`"]);
         assert_fails(ctx.histogram(&array, 2, 0.0..=f64::NAN), &["`range`"]);
+        Ok(())
+    });
+}
+
+fn check_long_rows<T: glarray::Ordered + PartialOrd>(ctx: &Context, data: &[T], length: usize) -> Result<()> {
+    let data = &data[..data.len() / length * length];
+    let (array, mut order) = (ctx.upload_shaped(data, &[data.len() / length, length])?, Vec::new());
+    for row in data.chunks(length) {
+        let mut places: Vec<u32> = (0..length as u32).collect();
+        places.sort_by(|&a, &b| row[a as usize].partial_cmp(&row[b as usize]).unwrap());
+        order.extend(places);
+    }
+    let sorted: Vec<T> = (0..data.len()).map(|k| data[k / length * length + order[k] as usize]).collect();
+    assert_same(length, &ctx.sort(&array)?.to_vec()?, &sorted);
+    assert_same(length, &ctx.argsort(&array)?.to_vec()?, &order);
+    Ok(())
+}
+
+#[test]
+fn long_rows_of_every_type_are_sorted_stably() {
+    every_tier(|ctx| {
+        let is_by_radix = ctx.info().tier == glarray::Tier::Es31;
+        let extremes = [f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, 1e-45, -1e-45, 0.0];
+        let reals: Vec<f32> =
+            extremes.into_iter().chain(noise::<f32>(1, 6000).into_iter().filter(|x| !x.is_nan())).collect();
+        check_long_rows(ctx, &reals, reals.len())?;
+        if is_by_radix {
+            let long = if is_slow_driver() { 5003 } else { 1_100_003 };
+            check_long_rows(ctx, &noise::<i32>(2, long), long)?;
+            check_long_rows(ctx, &noise::<u32>(3, 5000), 257)?;
+            check_long_rows(ctx, &noise::<i16>(4, 5000), 2500)?;
+            check_long_rows(ctx, &noise::<u16>(5, 5000), 201)?;
+            check_long_rows(ctx, &noise::<i8>(6, 5000), 64)?;
+            check_long_rows(ctx, &noise::<u8>(7, 5000), 4999)?;
+            check_long_rows(ctx, &floats(8, 5000).into_iter().map(f16::from_f32).collect::<Vec<_>>(), 5000)?;
+            check_long_rows(ctx, &floats(9, 5000).iter().map(|&x| x > 0.0).collect::<Vec<_>>(), 33)?;
+            check_long_rows(ctx, &[&[-0.0, 0.0, -0.0], &reals[..]].concat(), 4097)?;
+            let (_, profile) = ctx.profile(|| ctx.sort(&ctx.upload(&reals)?))?;
+            assert!(profile.passes.iter().any(|pass| pass.name == "radix"), "{profile}");
+        }
         Ok(())
     });
 }
