@@ -85,12 +85,12 @@ fn element_wise<T: Sample>(case: &Case<T>) {
         || each(&add, pair()),
     );
     let ten = |z: &mut [T], x: &[T], _: &[T]| {
-        z.iter_mut().zip(x).for_each(|(z, &x)| *z = (0..10).fold(x, |x, _| x.plus(x).plus(T::from_real(1.0))))
+        z.iter_mut().zip(x).for_each(|(z, &x)| *z = (0..10).fold(x, |x, _| x.plus(T::from_real(1.0))))
     };
     case.row(
         "ten maps",
         2 * bytes,
-        |ctx, a| (0..10).try_fold(a.clone(), |a, _| ctx.map(&a, "x*2 + 1"))?.eval(),
+        |ctx, a| (0..10).try_fold(a.clone(), |a, _| ctx.map(&a, "x + 1"))?.eval(),
         || each(&ten, pair()),
     );
     let reals = || case.host().par_iter().with_min_len(1 << 14).map(|x| x.real().sqrt()).collect::<Vec<_>>();
@@ -123,16 +123,16 @@ fn reductions<T: Sample>(case: &Case<T>) {
     case.row("dot", bytes, |ctx, a| ctx.dot(a, a), || total!(x => x * x));
     case.row("norm", bytes, Context::norm, || total!(x => x * x));
     case.row("variance", bytes, Context::variance, || [total!(x => x), total!(x => x * x)]);
-    let is_negative = |ctx: &Context, a: &GpuArray<T>| ctx.map_to(a, "x < 0");
+    let is_seven = |ctx: &Context, a: &GpuArray<T>| ctx.map_to(a, "x == 7");
     let any = || {
         chunked(
             case.host(),
-            |chunk| chunk.iter().fold(false, |any, &x| any | (x < T::default())),
+            |chunk| chunk.iter().fold(false, |any, &x| any | (x == T::from_real(7.0))),
             |a, b| a | b,
         )
     };
-    case.row("map, then any", bytes, |ctx, a| ctx.any(&is_negative(ctx, a)?), any);
-    case.row("map, then all", bytes, |ctx, a| ctx.all(&is_negative(ctx, a)?), any);
+    case.row("map, then any", bytes, |ctx, a| ctx.any(&is_seven(ctx, a)?), any);
+    case.row("map, then all", bytes, |ctx, a| ctx.all(&is_seven(ctx, a)?), any);
 
     // A place is found with the best so far, where that was, and the count so far.
     let places =

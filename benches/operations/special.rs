@@ -10,7 +10,7 @@ use crate::case::Case;
 use crate::table::{Demand, Table};
 
 pub fn rows(table: &Table) {
-    for shape in [[1000], [100_000], [1_000_003], [10_000_000]] {
+    for shape in [[1000], [100_000], [10_000_000], [1_000_003]] {
         let (len, case) = (shape[0], Case::of(table, "[f32; 2]", &shape, |share| [share, 0.0]));
         let demand = Demand { bytes: 2 * case.bytes, operations: 5 * len * len.ilog2() as usize };
         let plan = LazyCell::new(|| rustfft::FftPlanner::new().plan_fft_forward(len));

@@ -43,7 +43,7 @@ impl Buffer {
     pub const MAX_BYTES: usize = i32::MAX as usize;
     pub const HEADER_BYTES: usize = 16;
 
-    /// The contents, once [`Current::map`] has succeeded.
+    /// The contents of a staging buffer, or of another once [`Current::map`] has succeeded.
     pub fn mapped(&self) -> Option<&[u8]> {
         // SAFETY: the mapping covers the buffer. Only calls that take the buffer mutably end it, and the
         // context outlives the buffer.
@@ -122,7 +122,8 @@ impl Current<'_> {
         }
     }
 
-    /// Queues a copy of texels, which [`Self::reads_as_stored`], to a buffer that is not mapped.
+    /// Queues a copy of texels, which [`Self::reads_as_stored`], to a buffer, which may be mapped
+    /// only if it is for staging.
     pub fn start_reading(&self, layer: Layer, rect: Rect, buffer: &Buffer, offset: usize) -> Result<()> {
         let ([x, y, width, height], [_, format, ty]) =
             (rect.to_i32(), gl_format(layer.texture.extent.format));
@@ -184,7 +185,7 @@ impl Current<'_> {
         // SAFETY: the fence is this context's.
         match buffer.fence.get().map(|fence| unsafe { self.gl.client_wait_sync(fence, 0, nanoseconds) }) {
             Some(glow::TIMEOUT_EXPIRED) => self.context.check_reset().map(|()| false),
-            Some(glow::WAIT_FAILED) => Err(self.refused("waiting for a read-back")),
+            Some(glow::WAIT_FAILED) => Err(self.refused("waiting for a transfer")),
             _ => Ok(true),
         }
     }

@@ -124,10 +124,7 @@ impl Gl {
         match &self.owner {
             #[cfg(feature = "egl")]
             Owner::Crate(headless) if is_outermost => headless.enter()?,
-            // A context that has been reset knows no object. It may be another's, so this is not final.
-            Owner::App(host) if is_outermost && !host.is_current(self) => {
-                return Err(if self.was_reset() { Error::ContextLost } else { Error::NotCurrent });
-            }
+            Owner::App(host) if is_outermost => host.check_current(self)?,
             _ => {}
         }
         self.depth.set(self.depth.get() + 1);

@@ -113,10 +113,12 @@ impl Graph {
         }
         // Whole texels divide by a whole number of texels, and the lanes share the division.
         self.sizes.get(&size).filter(|facts| facts.remainder == Some(0))?;
-        let (texel, lane) = self.divide_sum(index, LANES, is_address)?;
-        let texels = self.whole_texels(size);
+        let (lanes, (texel, lane)) = [LANES, 2]
+            .into_iter()
+            .find_map(|lanes| Some((lanes, self.divide_sum(index, lanes, is_address)?)))?;
+        let texels = self.whole_parts(size, lanes);
         let (outer, inner) = self.split_slowly(texel, texels);
-        let inner = self.with_int(Op::Mul, inner, LANES);
+        let inner = self.with_int(Op::Mul, inner, lanes);
         Some((outer, self.with_int(Op::Add, inner, lane)))
     }
 
@@ -146,11 +148,11 @@ impl Graph {
         }
     }
 
-    /// `size / LANES`, for a declared size.
-    fn whole_texels(&mut self, size: Val) -> Val {
-        let texels = self.with_int(Op::Shr, size, LANES.ilog2().into());
+    /// `size / lanes`, for a declared size and a power of two up to [`LANES`].
+    fn whole_parts(&mut self, size: Val, lanes: i64) -> Val {
+        let texels = self.with_int(Op::Shr, size, lanes.ilog2().into());
         if let Some(log2) = self.sizes[&size].log2.filter(|_| self.sizes[&size].remainder == Some(0)) {
-            let log2 = self.with_int(Op::Sub, log2, LANES.ilog2().into());
+            let log2 = self.with_int(Op::Sub, log2, lanes.ilog2().into());
             self.sizes.insert(texels, SizeFacts { remainder: None, log2: Some(log2) });
         }
         texels
@@ -179,7 +181,7 @@ impl Graph {
             return;
         }
         if let Some(&SizeFacts { remainder: Some(remainder), .. }) = self.sizes.get(&val) {
-            let texels = self.whole_texels(val);
+            let texels = self.whole_parts(val, LANES);
             sum.add(texels, scale.wrapping_mul(LANES));
             sum.constant = sum.constant.wrapping_add(remainder.wrapping_mul(scale));
             return;
@@ -212,7 +214,7 @@ impl Graph {
         }
         for (factor, other) in [(b, a), (a, b)] {
             if let Some(&SizeFacts { remainder: Some(remainder), .. }) = self.sizes.get(&factor) {
-                let texels = self.whole_texels(factor);
+                let texels = self.whole_parts(factor, LANES);
                 let product = self.primitive(Op::Mul, &[other, texels]);
                 sum.add(product, scale.wrapping_mul(LANES));
                 return self.accumulate(sum, other, scale.wrapping_mul(remainder), depth);

@@ -46,11 +46,9 @@ pub(crate) struct Source {
 /// Every call looks its kernel up. The crate's own long texts are told apart by where they are bound.
 impl Hash for Source {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        match (self.origin, &self.body.content) {
-            (Some(origin), Cow::Borrowed(text)) => {
-                (origin.line(), text.len(), &self.substitutions).hash(state)
-            }
-            _ => (&self.functions, &self.body, &self.edge).hash(state),
+        match self.origin {
+            Some(origin) => (origin.line(), self.body.content.len(), &self.substitutions).hash(state),
+            None => (&self.functions, &self.body, &self.edge).hash(state),
         }
     }
 }

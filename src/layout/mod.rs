@@ -9,9 +9,11 @@
 
 mod rect;
 mod storage;
+mod strips;
 
 pub(crate) use rect::Rect;
 pub(crate) use storage::Storage;
+pub(crate) use strips::Strip;
 
 use crate::element::ElementType;
 

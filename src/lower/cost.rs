@@ -6,6 +6,8 @@ use crate::ir::{Kind, LoopId, Val};
 /// In operations: a texel written or fetched in order, and one fetched from wherever the data says.
 const ORDERED_TEXEL: u64 = 32;
 const RANDOM_TEXEL: u64 = 256;
+/// A scattered write, which may have to wait for every other.
+const SCATTERED_WORD: u64 = 1024;
 
 #[derive(Clone, Copy)]
 enum Trips {
@@ -26,7 +28,7 @@ pub(crate) struct Cost {
 }
 
 impl Cost {
-    pub fn new(lowered: &Lowered) -> Self {
+    pub fn new(lowered: &Lowered, is_scattered: bool) -> Self {
         let graph = &lowered.graph;
         let trips = |limit: Val| match graph.node(limit).kind {
             Kind::Uniform(word) => Trips::Word(word),
@@ -37,8 +39,9 @@ impl Cost {
             trips: trips(each.limit),
             body: 0,
         });
+        let each_write = if is_scattered { SCATTERED_WORD } else { ORDERED_TEXEL };
         let mut cost =
-            Self { outside_loops: ORDERED_TEXEL * lowered.texels.len() as u64, loops: loops.collect() };
+            Self { outside_loops: each_write * lowered.texels.len() as u64, loops: loops.collect() };
         let mut is_data = vec![false; graph.len()];
         for &val in &lowered.live {
             let node = graph.node(val);

@@ -52,9 +52,13 @@ impl Lowering<'_> {
             _ if packing.lanes() == 1 => None,
             Some(parts) if parts.iter().all(|part| part[0] == parts[0][0]) => {
                 let columns = Lanes::from_fn(parts.len(), |lane| parts[lane][2]);
-                unaligned(g, columns, |g, column| self.element(g, input, parts[0][0], column))
+                unaligned(g, columns, packing.lanes(), |g, column| {
+                    self.element(g, input, parts[0][0], column)
+                })
             }
-            None if pitch_is_whole_texels => unaligned(g, index, |g, index| self.element_at(g, input, index)),
+            None if pitch_is_whole_texels => {
+                unaligned(g, index, packing.lanes(), |g, index| self.element_at(g, input, index))
+            }
             _ => None,
         };
         Lanes::transpose(
@@ -146,9 +150,10 @@ impl Lowering<'_> {
 fn unaligned(
     g: &mut Graph,
     at: Lanes,
+    per_texel: usize,
     mut read: impl FnMut(&mut Graph, Val) -> Vec<Val>,
 ) -> Option<Vec<Vec<Val>>> {
-    if at.is_uniform() || g.has_fixed_remainder(at[0], MAX_LANES) {
+    if at.is_uniform() || g.has_fixed_remainder(at[0], per_texel) {
         return None;
     }
     let nearby = 0..2 * MAX_LANES as i64;
@@ -156,11 +161,11 @@ fn unaligned(
         .iter()
         .map(|&lane| g.distance(at[0], lane).filter(|d| nearby.contains(d)))
         .collect::<Option<_>>()?;
-    let texel = g.with_int(Op::Shr, at[0], MAX_LANES.ilog2().into());
-    let aligned = g.with_int(Op::Mul, texel, MAX_LANES as i64);
-    let shift = g.with_int(Op::And, at[0], MAX_LANES as i64 - 1);
+    let texel = g.with_int(Op::Shr, at[0], per_texel.ilog2().into());
+    let aligned = g.with_int(Op::Mul, texel, per_texel as i64);
+    let shift = g.with_int(Op::And, at[0], per_texel as i64 - 1);
     let lane = |distance: i64| {
-        let candidates: Vec<Vec<Val>> = (0..MAX_LANES as i64)
+        let candidates: Vec<Vec<Val>> = (0..per_texel as i64)
             .map(|shift| {
                 let at = g.with_int(Op::Add, aligned, distance + shift);
                 read(g, at)

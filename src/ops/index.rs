@@ -17,6 +17,8 @@ use crate::runtime::{Argument, Array, Job};
 use crate::scalar::{Constant, Scalar};
 use crate::shape::Shape;
 
+const MAX_SEARCHED_WRITES: usize = 16;
+
 impl Context {
     /// The elements at flat `indices`, in the shape of `indices`.
     ///
@@ -59,7 +61,7 @@ impl Context {
         let Some([array, indices, values]) = self.writes("scatter", array, indices, values)? else {
             return Ok(array.clone());
         };
-        let last = if self.device.holds_words(array.len()) {
+        let last = if self.scatters_directly(&array, &indices) {
             let shapes = [&indices.shape[..], &array.shape];
             let after_last =
                 self.merged("uvec2(index, i + 1)", vec![("index", (&indices).into())], shapes, Merge::Max)?;
@@ -99,7 +101,7 @@ impl Context {
         let Some([array, indices, values]) = self.writes("scatter_add", array, indices, values)? else {
             return Ok(array.clone());
         };
-        if T::TYPE.component.scalar() != Scalar::Float && self.device.holds_words(array.len()) {
+        if T::TYPE.component.scalar() != Scalar::Float && self.scatters_directly(&array, &indices) {
             let args = vec![("index", (&indices).into()), ("value", (&values).into())];
             let sums =
                 self.merged("uvec2(index, value)", args, [&indices.shape, &array.shape], Merge::Add)?;
@@ -127,7 +129,7 @@ impl Context {
             &order.shape,
             pair,
         )?;
-        let sums = scan(&writes, 0, &Reducer::new(Constant::splat(PAIR, 0), combine), pair)?;
+        let sums = scan(&writes.evaluated()?, 0, &Reducer::new(Constant::splat(PAIR, 0), combine), pair)?;
         let args = vec![("last", (&self.last_writes(&array, &sums)?).into()), ("x", (&array).into())];
         self.compute(format!("last.x == 1u ? x + {sum}(last.y) : x"), args, &array.shape, T::TYPE)
             .map(GpuArray::new)
@@ -189,6 +191,11 @@ impl Context {
         Ok((count > 0).then_some([array, indices, values]))
     }
 
+    /// Scattered writes need a word for each element, which a short search does not.
+    fn scatters_directly(&self, array: &Array, writes: &Array) -> bool {
+        (writes.len() > MAX_SEARCHED_WRITES || array.len() < 1 << 16) && self.device.holds_words(array.len())
+    }
+
     /// Each write's index and position, sorted.
     fn by_index(&self, array: &Array, indices: &Array) -> Result<Array> {
         let (count, bits) = (indices.len(), array.len().next_power_of_two().ilog2() as usize);
@@ -198,7 +205,7 @@ impl Context {
     /// For each element of `array`: whether any of the sorted `writes` has its index, and the
     /// second part of the last that does.
     fn last_writes(&self, array: &Array, writes: &Array) -> Result<Array> {
-        if self.device.holds_words(array.len()) {
+        if self.scatters_directly(array, writes) {
             let body = "uint index = writes.at(i).x; uvec2(i + 1 < count && writes.at(i + 1).x == index ? ~0u : index, i + 1)";
             let args = vec![("writes", writes.into()), ("count", Argument::Count(writes.len()))];
             let after_last = self.merged(body, args, [&writes.shape, &array.shape], Merge::Store)?;

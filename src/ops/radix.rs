@@ -34,9 +34,9 @@ macro_rules! stage {
         }
     };
 }
-const COUNT: BufferShader = stage!(false, false);
+const COUNT: BufferShader = stage!(0, 0);
 /// Without positions, and with them.
-const MOVE: [BufferShader; 2] = [stage!(true, false), stage!(true, true)];
+const MOVE: [BufferShader; 2] = [stage!(1, 0), stage!(1, 1)];
 
 /// Where the first key of each digit in each chunk goes, from the running counts of a row's chunks
 /// and, in `totals`, the running counts of its digits.

@@ -174,7 +174,7 @@ impl Drop for Device {
             (self.pool.take(), std::mem::take(&mut self.staging), self.programs.take());
         self.gl.dispose(move |gl| {
             pool.delete(gl);
-            staging.delete(gl);
+            staging.free(gl);
             programs.clear(gl);
         });
     }

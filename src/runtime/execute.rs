@@ -65,10 +65,13 @@ impl Device {
     ) -> Result<()> {
         words.0.check_written()?;
         self.with_plan(job, &[(0, layout)], |gl, plan| {
-            // Additions cannot be run again, so all that could stop the pass must do so at its start.
+            // Additions cannot be run again. A pass of one region and tile stops only at its start.
             (plan.pass.merge, plan.margins) = (Some(merge), Default::default());
+            let has_tiles = plan.pass.inputs.iter().any(|input| input.windows.is_some());
             match self.run_regions(gl, job, plan, &layout, Target::Words(words)) {
-                Err(Stop::Short(shortage @ Shortage::Pages(_))) => Err(self.shortage_error(shortage).into()),
+                Err(Stop::Short(shortage)) if has_tiles && merge == Merge::Add => {
+                    Err(self.shortage_error(shortage).into())
+                }
                 ran => ran.and_then(|()| Ok(self.end_pass(gl, std::slice::from_ref(&words.0))?)),
             }
         })

@@ -201,7 +201,7 @@ impl Device {
             make(&gl)
         };
         match attempt() {
-            Err(Error::OutOfMemory(_)) if self.stats().bytes_pooled > 0 => {
+            Err(Error::OutOfMemory(_)) if self.staging.free(&gl) || self.stats().bytes_pooled > 0 => {
                 self.empty_pool();
                 attempt()
             }

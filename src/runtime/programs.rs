@@ -114,7 +114,7 @@ impl Device {
                 gl.set_sampler(sampler, unit);
             }
         }
-        Ok(Ok(Rc::new(Runnable { linked, slots, units, cost: Cost::new(&lowered) })))
+        Ok(Ok(Rc::new(Runnable { linked, slots, units, cost: Cost::new(&lowered, pass.merge.is_some()) })))
     }
 
     /// The program for some source. The inner error is the driver's log.

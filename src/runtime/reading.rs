@@ -1,7 +1,6 @@
 //! Read-backs that the host does not wait for.
 
 use super::pool::PooledBuffer;
-use super::transfer::strips;
 use super::{Array, Job};
 use crate::error::{Error, Result};
 use crate::gl::{Buffer, Receipt};
@@ -28,7 +27,7 @@ impl Reading {
             return Self::now(&array);
         }
         let buffer = device.allocate_buffer(bytes.next_multiple_of(layout.packing.format.texel_bytes()))?;
-        for strip in strips(layout, usize::MAX) {
+        for strip in layout.strips(usize::MAX) {
             gl.start_reading(textures.layer(&strip.page), strip.page.rect, &buffer, strip.bytes.start)?;
         }
         gl.fence(&buffer)?;

@@ -10,10 +10,9 @@ use std::time::Instant;
 
 use super::Device;
 use super::pool::Pooled;
-use super::transfer::{Strip, strips};
 use crate::error::{Error, Result};
 use crate::gl::{Buffer, Current, Usage};
-use crate::layout::Layout;
+use crate::layout::{Layout, Strip};
 
 /// Each class of size: the least bytes of a transfer, and the bytes of each buffer.
 const CLASSES: [(usize, usize); 2] = [(4 << 20, 2 << 20), (32 << 20, 16 << 20)];
@@ -40,9 +39,11 @@ struct Route {
 pub(super) struct Staging(RefCell<[[Route; CLASSES.len()]; 2]>);
 
 impl Staging {
-    pub fn delete(self, gl: &Current) {
-        let rings = self.0.into_inner().into_iter().flatten().flat_map(|route| route.ring);
-        rings.flatten().for_each(|buffer| gl.delete_buffer(buffer));
+    /// Tells whether there were any buffers. A route that loses its own goes direct.
+    pub fn free(&self, gl: &Current) -> bool {
+        let routes = &mut *self.0.borrow_mut();
+        let rings = routes.iter_mut().flatten().flat_map(|route| route.ring.take());
+        rings.flatten().map(|buffer| gl.delete_buffer(buffer)).count() > 0
     }
 }
 
@@ -108,7 +109,7 @@ pub(super) fn upload(
     layout: Layout,
     bytes: &[u8],
 ) -> Result<()> {
-    for (turn, strip) in strips(layout, ring[0].bytes).enumerate() {
+    for (turn, strip) in layout.strips(ring[0].bytes).enumerate() {
         let buffer = &mut ring[turn % 2];
         gl.wait_for(buffer)?;
         let texels = buffer.writable().expect("a ring is mapped");
@@ -143,7 +144,7 @@ pub(super) fn read(
         Ok(())
     };
     let mut on_its_way = None;
-    for (strip, buffer) in strips(layout, ring[0].bytes).zip(ring.iter().cycle()) {
+    for (strip, buffer) in layout.strips(ring[0].bytes).zip(ring.iter().cycle()) {
         gl.start_reading(textures.layer(&strip.page), strip.page.rect, buffer, 0)?;
         gl.fence(buffer)?;
         on_its_way.replace((strip, buffer)).map(&mut take).transpose()?;

@@ -8,7 +8,7 @@ use super::{Array, Device, staging};
 use crate::element::ElementType;
 use crate::error::Result;
 use crate::gl::Current;
-use crate::layout::{Layout, Page, Rect};
+use crate::layout::Layout;
 use crate::shape::Shape;
 
 /// The most bytes that are repacked at a time; few enough to stay in the CPU's cache.
@@ -46,46 +46,6 @@ impl HostBytes<'_> {
     }
 }
 
-/// Some rows of a page, and the bytes of the array that they hold.
-pub(super) struct Strip {
-    pub page: Page,
-    pub bytes: std::ops::Range<usize>,
-    /// The bytes in each row of texels, if that is more than the array's.
-    padded_row: Option<usize>,
-}
-
-impl Strip {
-    /// The array's bytes in each row.
-    pub fn row(&self) -> usize {
-        self.bytes.len() / self.page.rect.height
-    }
-
-    pub fn texel_row(&self) -> usize {
-        self.padded_row.unwrap_or_else(|| self.row())
-    }
-}
-
-/// Covers an array with strips of up to `most_bytes` of texels, or of one row.
-pub(super) fn strips(layout: Layout, most_bytes: usize) -> impl Iterator<Item = Strip> {
-    let (extent, pitch_bytes) = (layout.extent(), layout.pitch_bytes());
-    let (full_rows, texel_bytes) = (layout.len / layout.pitch, extent.format.texel_bytes());
-    let height = (most_bytes / extent.row_bytes()).clamp(1, extent.height);
-    let rows = move |y: usize, count: usize, row_bytes: usize| {
-        let width = row_bytes.div_ceil(texel_bytes);
-        let strip = move |page: Page| {
-            let start = (page.first_row + page.rect.y) * pitch_bytes;
-            let padded_row = Some(width * texel_bytes).filter(|&padded| padded != row_bytes);
-            Strip { page, bytes: start..start + page.rect.height * row_bytes, padded_row }
-        };
-        let pages =
-            layout.pages_under(Rect { x: 0, y, width, height: count }).filter(move |_| count * width > 0);
-        pages.flat_map(move |page| {
-            page.rect.grid([width, height]).map(move |rect| strip(Page { rect, ..page }))
-        })
-    };
-    rows(0, full_rows, pitch_bytes).chain(rows(full_rows, 1, layout.bytes() - full_rows * pitch_bytes))
-}
-
 /// A buffer of `bytes`, aligned for any channel type.
 fn scratch(buffer: &mut Vec<u32>, bytes: usize) -> &mut [u8] {
     buffer.resize(bytes / 4, 0);
@@ -95,7 +55,7 @@ fn scratch(buffer: &mut Vec<u32>, bytes: usize) -> &mut [u8] {
 /// Dense rows that need no padding go a page at a time, straight from the slice.
 fn upload_directly(gl: &Current, textures: &Pooled, layout: Layout, bytes: HostBytes) -> Result<()> {
     let (is_direct, mut buffer) = (matches!(bytes, HostBytes::Dense(_)) && layout.is_unpadded(), Vec::new());
-    for strip in strips(layout, if is_direct { usize::MAX } else { STRIP_BYTES }) {
+    for strip in layout.strips(if is_direct { usize::MAX } else { STRIP_BYTES }) {
         let texels = match (bytes, strip.padded_row) {
             (HostBytes::Dense(bytes), None) => &bytes[strip.bytes],
             _ => {
@@ -115,7 +75,7 @@ fn upload_directly(gl: &Current, textures: &Pooled, layout: Layout, bytes: HostB
 fn read_directly(gl: &Current, textures: &Pooled, layout: Layout, bytes: &mut [u8]) -> Result<()> {
     let (is_direct, mut buffer) =
         (layout.is_unpadded() && gl.reads_as_stored(textures[0].first_layer())?, Vec::new());
-    for strip in strips(layout, if is_direct { usize::MAX } else { STRIP_BYTES }) {
+    for strip in layout.strips(if is_direct { usize::MAX } else { STRIP_BYTES }) {
         let (layer, rect, rows) =
             (textures.layer(&strip.page), strip.page.rect, &mut bytes[strip.bytes.clone()]);
         let Some(padded_row) = strip.padded_row else {
@@ -181,12 +141,13 @@ impl Array {
         let Some(textures) = self.textures()? else { return Ok(()) };
         let (device, layout) = (self.device(), self.node.layout);
         let gl = device.gl.current()?;
-        device.by_best_route(&gl, false, bytes.len(), |ring| match ring {
-            Some(ring) if gl.reads_as_stored(textures[0].first_layer())? => {
-                staging::read(&gl, ring, &textures, layout, bytes)
-            }
-            _ => read_directly(&gl, &textures, layout, bytes),
-        })?;
+        let transfer = |ring: Option<&mut staging::Ring>| match ring {
+            Some(ring) => staging::read(&gl, ring, &textures, layout, bytes),
+            None => read_directly(&gl, &textures, layout, bytes),
+        };
+        // Texels that the driver widens have no staged route.
+        let routed_bytes = if gl.reads_as_stored(textures[0].first_layer())? { layout.bytes() } else { 0 };
+        device.by_best_route(&gl, false, routed_bytes, transfer)?;
         device.count_read_back(bytes.len());
         gl.check("reading back")
     }

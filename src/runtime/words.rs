@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::array::Contents;
 use super::pool::PooledBuffer;
-use super::transfer::strips;
 use super::{Array, Device};
 use crate::element::Stored;
 use crate::error::Result;
@@ -15,9 +14,17 @@ use crate::shape::Shape;
 pub(crate) struct Words(pub(super) PooledBuffer);
 
 impl Device {
-    /// Whether the device can have this many [`Words`].
+    /// Whether the device can have this many [`Words`], and the memory limit leaves room for the few
+    /// copies of them that a schedule makes.
     pub fn holds_words(&self, len: usize) -> bool {
-        let most = self.gl.caps.storage_bytes.min(Buffer::MAX_BYTES);
+        let room =
+            self.pool.borrow().limit.map_or(u64::MAX, |limit| limit.saturating_sub(self.stats().bytes_live));
+        let most = self
+            .gl
+            .caps
+            .storage_bytes
+            .min(Buffer::MAX_BYTES)
+            .min((room / 4).try_into().unwrap_or(usize::MAX));
         self.group.is_some()
             && self.info.has_exact_floats
             && len < (most / 4).saturating_sub(2 * Buffer::HEADER_BYTES)
@@ -36,7 +43,7 @@ impl Words {
         let layout = device.storage.unpadded(u32::TYPE, &shape);
         self.0.check_written()?;
         let (gl, textures) = (device.gl.current()?, device.allocate(&layout)?);
-        for strip in strips(layout, usize::MAX) {
+        for strip in layout.strips(usize::MAX) {
             let offset = Buffer::HEADER_BYTES + 4 * first + strip.bytes.start;
             gl.write_from_buffer(textures.layer(&strip.page), strip.page.rect, &self.0, offset);
         }

@@ -80,6 +80,21 @@ fn a_reduction_needs_a_tenth_more_and_a_chain_of_maps_only_its_result() -> Resul
 }
 
 #[test]
+fn a_tight_memory_limit_takes_the_schedules_that_need_less() {
+    every_tier_with(
+        |builder| builder.memory_limit(40 << 10),
+        |ctx| {
+            let mut data: Vec<u8> = noise(1, 6000);
+            let (array, places) = (ctx.upload(&data)?, ctx.upload(&[5u32, 7])?);
+            assert_eq!(ctx.scatter(&array, &places, &ctx.upload(&[1, 2])?)?.to_vec()?[5..8], [1, data[6], 2]);
+            data.sort_unstable();
+            assert_same("sort", &ctx.sort(&array)?.to_vec()?, &data);
+            Ok(())
+        },
+    );
+}
+
+#[test]
 fn absurd_shapes_are_refused_before_anything_is_allocated() {
     every_tier_with(
         |builder| builder.memory_limit(1 << 30),

@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// Each takes a few bytes for good, however many threads come and go.
-const MAX_HANDLERS: usize = 256;
+const MAX_HANDLERS: usize = 1 << 14;
 
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 static HANDLERS: AtomicUsize = AtomicUsize::new(0);

@@ -4,7 +4,7 @@ mod parts;
 mod state;
 mod witness;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use glow::HasContext;
 
@@ -28,6 +28,7 @@ thread_local! {
 #[derive(Default)]
 pub(super) struct Host {
     witness: RefCell<Option<Witness>>,
+    seems_lost: Cell<bool>,
     loan: RefCell<Loan>,
     deletions: RefCell<Vec<Deletion>>,
 }
@@ -46,6 +47,18 @@ impl Host {
     /// Changes nothing in whichever context is current.
     pub fn is_current(&self, context: &Gl) -> bool {
         self.witness.borrow().as_ref().is_none_or(|witness| witness.is_here(context))
+    }
+
+    /// A context that has been reset knows no object. The reset may be another context's, so it
+    /// counts only until the witness is found again.
+    pub fn check_current(&self, context: &Gl) -> Result<()> {
+        let is_current = self.is_current(context);
+        self.seems_lost.set(!is_current && (self.seems_lost.get() || context.was_reset()));
+        match (is_current, self.seems_lost.get()) {
+            (true, _) => Ok(()),
+            (false, true) => Err(Error::ContextLost),
+            (false, false) => Err(Error::NotCurrent),
+        }
     }
 
     pub fn leave_for_later(&self, deletion: Deletion) {
