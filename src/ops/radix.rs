@@ -80,6 +80,7 @@ impl Context {
         let stages = || bits.div_ceil(Schedule::new(shape, bits).digit_bits);
         shape[1] >= MIN_LENGTH
             && len >= MIN_KEYS
+            && self.device.indexes_private_arrays()
             && PASSES_PER_STAGE * stages() <= (levels - 2) * (levels - 1) / 2
             && self.device.holds_words(len << usize::from(has_positions))
     }

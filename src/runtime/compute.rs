@@ -67,6 +67,12 @@ impl Device {
         self.group.is_some() && self.gl.caps.invocations >= 256 && self.info.renderer.contains("NVIDIA")
     }
 
+    /// Whether invocations can write to their own arrays at different indices. softpipe silently
+    /// uses one index for several.
+    pub fn indexes_private_arrays(&self) -> bool {
+        !self.info.renderer.contains("softpipe")
+    }
+
     /// `words` gives the uniform array for each piece of the work.
     fn dispatch(
         self: &Rc<Self>,

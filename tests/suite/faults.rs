@@ -123,6 +123,11 @@ fn a_reset_that_only_the_robustness_extension_reports_is_an_error() {
             let doubled = ctx.map(&ctx.upload(&[1.0f32, 2.0])?, "x*2.0")?;
             doubled.eval()?;
             inject(|faults| faults.was_reset = true);
+            if ctx.info().renderer.contains("softpipe") {
+                // It has no such extension, and must say so.
+                assert!(!ctx.info().reports_resets);
+                return Ok(());
+            }
             assert_eq!(doubled.to_vec(), Err(Error::ContextLost));
             inject(|faults| faults.was_reset = false);
             assert_eq!(doubled.to_vec(), Err(Error::ContextLost));

@@ -201,7 +201,9 @@ fn contents(host: &Host, name: u32, [height, width]: [usize; 2]) -> Vec<Rgba8> {
         let name = NonZeroU32::new(name).map(glow::NativeTexture);
         gl.framebuffer_texture_2d(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, glow::TEXTURE_2D, name, 0);
         gl.disable(glow::FRAMEBUFFER_SRGB);
-        driver::function::<extern "C" fn(u32, f32)>(c"glPixelTransferf")(0x0D14, 1.0);
+        if !gl.version().is_embedded {
+            driver::function::<extern "C" fn(u32, f32)>(c"glPixelTransferf")(0x0D14, 1.0);
+        }
         gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
         (glow::PACK_SWAP_BYTES..=glow::PACK_SKIP_PIXELS)
             .chain([0x8758, 0x93A4])

@@ -136,7 +136,7 @@ fn check_long_rows<T: glarray::Ordered + PartialOrd>(ctx: &Context, data: &[T], 
 #[test]
 fn long_rows_of_every_type_are_sorted_stably() {
     every_tier(|ctx| {
-        let is_by_radix = ctx.info().tier == glarray::Tier::Es31;
+        let is_by_radix = ctx.info().tier == glarray::Tier::Es31 && !ctx.info().renderer.contains("softpipe");
         let extremes = [f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, 1e-45, -1e-45, 0.0];
         let reals: Vec<f32> =
             extremes.into_iter().chain(noise::<f32>(1, 6000).into_iter().filter(|x| !x.is_nan())).collect();
