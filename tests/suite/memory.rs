@@ -60,7 +60,7 @@ fn a_failed_allocation_is_out_of_memory_and_loses_nothing() {
 }
 
 fn check_peaks<T: glarray::Number + bytemuck::Pod>(tier: glarray::Tier) -> Result<()> {
-    let (ctx, side) = (Context::builder().tier(tier).build()?, if is_slow_driver() { 256 } else { 1024 });
+    let (ctx, side) = (Context::builder().tier(tier).build()?, if is_slow_driver() { 512 } else { 1024 });
     let array = ctx.upload_shaped(&noise::<T>(1, side * side), &[side, side])?;
     let input = ctx.stats().bytes_live;
     ctx.reduce_sum(&ctx.map(&array, "x*2")?)?;
