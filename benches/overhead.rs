@@ -90,11 +90,13 @@ fn main() -> Result<()> {
             (ctx.upload(&timing::values(1024))?, ctx.upload_shaped(&timing::values(256), &[16, 16])?);
         let kernel = Kernel::builder().input::<f32>("x").uniform::<f32>("k").body("k*x").build(&ctx)?;
         let step = ctx.expr("u(0,1) + u(1,0)");
-        let calls: [Call; 7] = [
+        let calls: [Call; 9] = [
             ("map", 1, &|| ctx.map(&a, "x*2.0")?.eval()),
             ("zip", 1, &|| ctx.zip(&a, &a, "x*y")?.eval()),
             ("kernel call", 1, &|| kernel.call().arg("x", &a).arg("k", 2.0).run::<f32>()?.eval()),
             ("stencil", 1, &|| ctx.stencil(&m, "x(0,1) + x(1,0)", Border::Clamp)?.eval()),
+            ("slice", 1, &|| m.slice(1, 1..)?.eval()),
+            ("correlate 3x3", 1, &|| ctx.correlate(&m, &[0.11; 9], &[3, 3], Border::Clamp)?.eval()),
             ("sum_axis", 1, &|| ctx.sum_axis(&m, 0)?.eval()),
             ("matmul", 1, &|| ctx.matmul(&m, &m)?.eval()),
             ("step of iterate", 100, &|| step.iterate("u", &m, 100).map(drop)),

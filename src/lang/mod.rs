@@ -53,6 +53,14 @@ impl Hash for Source {
     }
 }
 
+/// Text that lives as long as the program is the crate's own.
+impl From<&'static str> for Source {
+    #[track_caller]
+    fn from(body: &'static str) -> Self {
+        Self::internal(body, &[])
+    }
+}
+
 impl Source {
     /// A user's expression or body, on its own.
     pub fn user(body: &str) -> Self {

@@ -5,6 +5,7 @@ use crate::array::GpuArray;
 use crate::context::Context;
 use crate::element::Element;
 use crate::error::{Error, Result};
+use crate::lang::Source;
 use crate::runtime::{Argument, Array};
 
 impl Context {
@@ -47,13 +48,18 @@ impl Context {
         if split == 0 || b.shape[axis] == 0 {
             return Ok(if split == 0 { b } else { a });
         }
-        let at = format!("coord({axis})");
-        let body = format!(
-            "{at} < split ? {} : {}",
-            read_at("a", rank, axis, &at),
-            read_at("b", rank, axis, &format!("{at} - split"))
-        );
+        let body = self.device.text([rank, axis], || {
+            let at = format!("coord({axis})");
+            let (first, second) =
+                (read_at("a", rank, axis, &at), read_at("b", rank, axis, &format!("{at} - split")));
+            format!("{at} < split ? {first} : {second}")
+        });
         let args = vec![("a", (&a).into()), ("b", (&b).into()), ("split", Argument::Count(split))];
-        self.rearrange(body, args, &a.shape.with_axis(axis, split + b.shape[axis])?, a.element())
+        self.rearrange(
+            Source::internal(body, &[]),
+            args,
+            &a.shape.with_axis(axis, split + b.shape[axis])?,
+            a.element(),
+        )
     }
 }

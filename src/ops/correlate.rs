@@ -168,17 +168,17 @@ impl Context {
             };
             let [a, b] = filter.halves()?;
             let args = vec![("a", (&half(&a)?).into()), ("b", (&half(&b)?).into())];
-            return self.compute(
-                format!("{real} total = a + b; return {};", result_of_total(element)),
-                args,
-                &shape,
-                element,
-            );
+            let substitutions = [("REAL", real.name()), ("RESULT", result_of_total(element))];
+            let sum = Source::internal("REAL total = a + b; return RESULT;", &substitutions);
+            return self.compute(sum, args, &shape, element);
         }
         let is_written =
             filter.weights.iter().filter(|&&weight| weight != 0.0).count() <= MAX_WRITTEN_WEIGHTS;
-        let sum = if is_written { filter.written_sum() } else { filter.looped_sum(real) };
-        let source = format!("{real} total;\n{sum}\nreturn {};", result_of_total(element));
+        let key = [element.component as usize, element.width, is_written.into()].into_iter();
+        let source = self.device.text(key.chain(filter.numbers(is_written)), || {
+            let sum = if is_written { filter.written_sum() } else { filter.looped_sum(real) };
+            format!("{real} total;\n{sum}\nreturn {};", result_of_total(element))
+        });
         let mut call = self.call(filter.operation, Source::user(&source)).with("x", Argument::Array(array));
         if !is_written {
             call = call.arg("weights", self.upload(&filter.quads())?);
@@ -269,6 +269,15 @@ impl<'a> Filter<'a> {
             self.shape.with_axis(axis, end - start).map(|shape| Self { weights, shape, first, ..*self })
         };
         Ok([part(0, length / 2)?, part(length / 2, length)?])
+    }
+
+    /// All that the source of its sum depends on.
+    fn numbers(&self, is_written: bool) -> impl Iterator<Item = usize> {
+        let axes = self.shape.iter().zip(self.first).flat_map(|(&length, first)| [length, first as usize]);
+        let terms = (if is_written { self.weights } else { &[] }).iter().enumerate();
+        let terms = terms.filter(|(_, weight)| **weight != 0.0);
+        let terms = terms.flat_map(|(index, weight)| [index, weight.to_bits() as usize]);
+        [self.shape.rank()].into_iter().chain(axes).chain(terms)
     }
 
     /// Adds a term to `total` for each weight. Literals become uniforms, so weights that differ

@@ -3,8 +3,8 @@
 
 use super::fold::Reducer;
 use super::scan::scan;
+use super::search::{search_steps, searching};
 use super::slice::slice;
-use super::sort::{search, search_steps};
 use crate::array::GpuArray;
 use crate::context::Context;
 use crate::element::{Element, Stored};
@@ -46,7 +46,12 @@ impl Context {
             words.to_array(0, &kept)?
         } else {
             let args = vec![counted, ("len", Argument::Count(len)), search_steps(len)];
-            self.compute(search("len", "counts.at(at) <= i") + "return found;", args, &kept, i32::TYPE)?
+            self.compute(
+                searching("SEARCH return found;", "len", "counts.at(at) <= i"),
+                args,
+                &kept,
+                i32::TYPE,
+            )?
         };
         self.take(&array, &places).map(GpuArray::new)
     }

@@ -1,23 +1,32 @@
-//! Histograms: by atomic additions, or else sort short
-//! runs of the data, search each for the bins' edges, and add up the runs.
+//! Histograms, in one of three ways: by atomic additions; by comparing each element's bin with
+//! every bin; or by sorting short runs of the data and searching each for the bins' edges.
 
 use std::ops::RangeInclusive;
 
 use super::fold::{Reducer, fold_axis};
 use super::reduce::PAIR;
-use super::sort::{search, search_steps, sort_rows};
+use super::search::{search_steps, searching};
+use super::sort::sort_rows;
 use crate::array::GpuArray;
 use crate::context::Context;
 use crate::element::{ElementType, Number, Stored};
 use crate::error::{Error, Result};
+use crate::lang::Source;
+use crate::layout::MAX_LANES;
 use crate::pass::Merge;
-use crate::runtime::{Argument, Array, HostBytes};
+use crate::runtime::{Argument, Array, HostBytes, Job, NamedArguments};
 use crate::scalar::{Scalar, Type};
-use crate::shape::Shape;
+use crate::shape::{MAX_LEN, Shape};
 
 const MAX_BINS: usize = 1 << 24;
 
-/// The shortest run. A run is at least as long as the list of edges, so searching costs no more
+/// Comparing costs in proportion to the bins. Past this many, sorting is quicker.
+const MAX_COMPARED_BINS: usize = 2048;
+/// Past this, the counts of all runs could be more than an array holds.
+const MAX_COMPARED_LEN: usize = MAX_LEN / 16;
+/// The most elements that are compared for one count, which is a byte, in whole texels.
+const COMPARED_RUN: usize = 252;
+/// The shortest sorted run. A run is at least as long as the list of edges, so searching costs no more
 /// than sorting.
 const MIN_RUN: usize = 256;
 /// Atomic additions to one word wait for each other. So each stretch of this many elements uses one of
@@ -56,39 +65,54 @@ impl Context {
             return self.zeros(&[bins]);
         }
         let counts = match self.device.holds_words(bins) {
-            true => self.count_atomically(&array, &edges, lo, hi)?,
+            true => self.count_atomically(&array, &edges, [lo, hi])?,
+            false if bins <= MAX_COMPARED_BINS && array.len() <= MAX_COMPARED_LEN => {
+                self.count_by_comparing(&array, &edges, [lo, hi])?
+            }
             false => self.count_in_sorted_runs(&array, &edges)?,
         };
         Ok(GpuArray::new(counts))
     }
 
-    fn count_atomically(&self, array: &Array, edges: &Array, lo: f64, hi: f64) -> Result<Array> {
+    fn count_atomically(&self, array: &Array, edges: &Array, range: [f64; 2]) -> Result<Array> {
         let bins = edges.len() - 1;
         let copies = (MAX_COUNTERS / bins).min(array.len() >> STRETCH_BITS).max(1);
-        let width = (hi - lo) / bins as f64;
-        // `found` is how many edges are at or below the element. Where float arithmetic can name the
-        // nearest edge, one comparison settles it.
-        let is_coarse = width > lo.abs().max(hi.abs()) / 65_536.0 && (1e-30..1e30).contains(&width);
-        let reached = "edges.at(at).y == 0u && edges.at(at).x <= key";
-        let find = match is_coarse {
-            true => format!(
-                "int at = _saturate(float(x)*line.x + line.y, 0, bins); int found = at + int({reached});"
-            ),
-            false => search("bins + 1", reached),
+        let body =
+            "INPUT v = x; BIN return uvec2(is_counted ? (i >> stretch_bits) % copies * bins + bin : -1, 1);";
+        let (source, mut args) = binning(body, array, edges, range);
+        args.extend([("copies", Argument::Count(copies)), ("stretch_bits", Argument::Fixed(STRETCH_BITS))]);
+        let counts = self.merged(source, args, [&array.shape, &[copies, bins]], Merge::Add)?;
+        fold_axis(&counts, 0, &Reducer::sum(u32::TYPE.value()), u32::TYPE)
+    }
+
+    fn count_by_comparing(&self, array: &Array, edges: &Array, range: [f64; 2]) -> Result<Array> {
+        let (device, len, bins) = (&self.device, array.len(), edges.len() - 1);
+        let lanes = |element| device.storage.packing(element).lanes();
+        // Runs lie within texture rows, so the loop over one needs no division.
+        let run = COMPARED_RUN.min(len.next_multiple_of(MAX_LANES));
+        let runs =
+            (2 * len.isqrt()).min(device.info.max_texture_size * lanes(u16::TYPE)).div_euclid(run).max(1);
+        let rows = len.div_ceil(runs * run);
+        let body = "INPUT v = x.at(i); BIN return i < len && is_counted ? bin : 0xffff;";
+        let (source, mut args) = binning(body, array, edges, range);
+        args.push(("len", Argument::Count(len)));
+        let places = self.compute(source, args, &[rows, runs * run], u16::TYPE)?.evaluated()?;
+
+        // Each texel of counts fetches the whole run, so it is filled with as many bytes as it holds.
+        let (packed, counter, element) = match lanes(u32::TYPE) {
+            1 => (1, "float", u8::TYPE),
+            _ => (4, "uint", u32::TYPE),
         };
-        let body = format!(
-            "uint key = _order(x); {find} bool is_counted = found > 0 && found <= bins && !_is_unordered(x);
-             return uvec2(is_counted ? (i >> {STRETCH_BITS}) % copies * bins + found - 1 : -1, 1);"
-        );
-        let args = vec![
-            ("x", array.into()),
-            ("edges", edges.into()),
-            ("line", Argument::Value([1.0 / width, -lo / width].map(|value| value as f32).constant())),
-            ("bins", Argument::Count(bins)),
-            ("copies", Argument::Count(copies)),
-            search_steps(bins + 1),
-        ];
-        let counts = self.merged(body, args, [&array.shape, &[copies, bins]], Merge::Add)?;
+        let (words, packed) =
+            (bins.div_ceil(packed).next_multiple_of(MAX_LANES), ("packed", Argument::Fixed(packed)));
+        let source = Source::internal(include_str!("../../shaders/count.glsl"), &[("COUNTS", counter)]);
+        let args = vec![("bins", (&places).into()), ("quads", Argument::Count(run / 4)), packed.clone()];
+        let job = Job::internal(device, source, args, Shape::new(&[rows, runs, words])?, element)?;
+        let counts = job.rereading().defer(device)?.evaluated()?.view(Shape::new(&[rows * runs, words])?);
+
+        let args = vec![("x", (&counts).into()), packed];
+        let body = "x.at(row, col / packed) >> 8 * (col % packed) & 255";
+        let counts = self.compute(body, args, &[rows * runs, bins], u8::TYPE)?;
         fold_axis(&counts, 0, &Reducer::sum(u32::TYPE.value()), u32::TYPE)
     }
 
@@ -104,9 +128,9 @@ impl Context {
         )?;
 
         // An edge's second word is 1 if it is above every key.
-        let body = "uint edge = edges.at(col).x; bool is_beyond = edges.at(col).y == 1u;".to_owned()
-            + &search("min(run, len - row*run)", "(is_beyond || keys.at(row, at) < edge)")
-            + "return found;";
+        let body =
+            "uint edge = edges.at(col).x; bool is_beyond = edges.at(col).y == 1u; SEARCH return found;";
+        let body = searching(body, "min(run, len - row*run)", "(is_beyond || keys.at(row, at) < edge)");
         let args = vec![
             ("keys", (&sort_rows(keys)?).into()),
             ("edges", edges.into()),
@@ -118,6 +142,31 @@ impl Context {
         let below = fold_axis(&below, 0, &Reducer::sum(Type::INT), i32::TYPE)?;
         self.compute("below.at(i + 1) - below.at(i)", vec![("below", (&below).into())], &[bins], u32::TYPE)
     }
+}
+
+/// A kernel over `x` in which `BIN` finds the `bin` of an element `v`, and whether it `is_counted`.
+fn binning(body: &'static str, array: &Array, edges: &Array, [lo, hi]: [f64; 2]) -> (Source, NamedArguments) {
+    let bins = edges.len() - 1;
+    let width = (hi - lo) / bins as f64;
+    // `found` is how many edges are at or below the element. Where float arithmetic can name the
+    // nearest edge, one comparison settles it.
+    let is_coarse = width > lo.abs().max(hi.abs()) / 65_536.0 && (1e-30..1e30).contains(&width);
+    let nearest = "int at = _saturate(float(v)*line.x + line.y, 0, bins); int found = at + int(IS_BEFORE);";
+    let bin = "uint key = _order(v); FIND int bin = found - 1;
+               bool is_counted = found > 0 && found <= bins && !_is_unordered(v);";
+    let mut source = searching(body, "bins + 1", "edges.at(at).y == 0u && edges.at(at).x <= key");
+    let find = if is_coarse { nearest } else { "SEARCH" };
+    source
+        .substitutions
+        .splice(..0, [("INPUT", array.element().value().name()), ("BIN", bin), ("FIND", find)]);
+    let args = vec![
+        ("x", array.into()),
+        ("edges", edges.into()),
+        ("line", Argument::Value([1.0 / width, -lo / width].map(|value| value as f32).constant())),
+        ("bins", Argument::Count(bins)),
+        search_steps(bins + 1),
+    ];
+    (source, args)
 }
 
 fn checked_range(bins: usize, range: RangeInclusive<f64>) -> Result<(f64, f64)> {

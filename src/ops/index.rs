@@ -6,7 +6,7 @@
 use super::fold::Reducer;
 use super::reduce::{Extreme, PAIR, read};
 use super::scan::scan;
-use super::sort::{search, search_steps};
+use super::search::{search_steps, searching};
 use crate::array::GpuArray;
 use crate::context::Context;
 use crate::element::{Element, ElementType, Number, Stored};
@@ -105,7 +105,7 @@ impl Context {
             let args = vec![("index", (&indices).into()), ("value", (&values).into())];
             let sums =
                 self.merged("uvec2(index, value)", args, [&indices.shape, &array.shape], Merge::Add)?;
-            let body = format!("x + {}(sum)", T::TYPE.value());
+            let body = Source::internal("x + VALUE(sum)", &[("VALUE", T::TYPE.value().name())]);
             return self
                 .compute(body, vec![("x", (&array).into()), ("sum", (&sums).into())], &array.shape, T::TYPE)
                 .map(GpuArray::new);
@@ -121,17 +121,14 @@ impl Context {
             Scalar::Int => ("uint", "uvec2(b.x, a.x == b.x ? a.y + b.y : b.y)", "int"),
             _ => ("uint", "uvec2(b.x, a.x == b.x ? a.y + b.y : b.y)", "uint"),
         };
+        let source = |body| Source::internal(body, &[("BITS", bits), ("SUM", sum)]);
         let (pair, args) =
             (ElementType::holding(PAIR), vec![("order", (&order).into()), ("values", (&values).into())]);
-        let writes = self.compute(
-            format!("uvec2(order.x, {bits}(values.at(int(order.y))))"),
-            args,
-            &order.shape,
-            pair,
-        )?;
+        let writes =
+            self.compute(source("uvec2(order.x, BITS(values.at(int(order.y))))"), args, &order.shape, pair)?;
         let sums = scan(&writes.evaluated()?, 0, &Reducer::new(Constant::splat(PAIR, 0), combine), pair)?;
         let args = vec![("last", (&self.last_writes(&array, &sums)?).into()), ("x", (&array).into())];
-        self.compute(format!("last.x == 1u ? x + {sum}(last.y) : x"), args, &array.shape, T::TYPE)
+        self.compute(source("last.x == 1u ? x + SUM(last.y) : x"), args, &array.shape, T::TYPE)
             .map(GpuArray::new)
     }
 
@@ -217,8 +214,9 @@ impl Context {
                 ElementType::holding(PAIR),
             );
         }
-        let body = search("count", "writes.at(at).x <= uint(i)")
-            + "uvec2 last = writes.at(found - 1); return uvec2(found > 0 && last.x == uint(i), last.y);";
+        let body =
+            "SEARCH uvec2 last = writes.at(found - 1); return uvec2(found > 0 && last.x == uint(i), last.y);";
+        let body = searching(body, "count", "writes.at(at).x <= uint(i)");
         let args = vec![
             ("writes", writes.into()),
             ("count", Argument::Count(writes.len())),

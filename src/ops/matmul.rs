@@ -1,6 +1,5 @@
 //! Matrix products.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::fold::{Reducer, fold_axis};
@@ -106,25 +105,12 @@ impl Context {
                 return Ok(product);
             }
         }
-        let read = |name: &str, array: &Array, last_two: &str| {
-            let (rank, batch) = (array.shape.rank(), &array.shape[..array.shape.rank() - 2]);
-            let place = |(axis, &length)| {
-                if length == 1 {
-                    "0, ".to_owned()
-                } else {
-                    format!("coord({}), ", axis + shape.rank() - rank)
-                }
-            };
-            format!("{name}.at({}{last_two})", batch.iter().enumerate().map(place).collect::<String>())
-        };
-        // Without batches the text is fixed, and a call builds none.
-        let mut substitutions = vec![("SUM", element.value().name())];
-        let body: Cow<str> = if shape.rank() == 2 {
-            substitutions.extend([("LEFT", "a.at(row, k)"), ("RIGHT", "b.at(k, col)")]);
-            BODY.into()
+        let mut source = Source::internal(BODY, &[("SUM", element.value().name())]);
+        if shape.rank() == 2 {
+            source.substitutions.extend([("LEFT", "a.at(row, k)"), ("RIGHT", "b.at(k, col)")]);
         } else {
-            BODY.replace("LEFT", &read("a", a, "row, k")).replace("RIGHT", &read("b", b, "k, col")).into()
-        };
+            source.body.content = self.batched_body([&a.shape, &b.shape], shape.rank()).into();
+        }
         let runs = terms.len().div_ceil(RUN);
         let args = vec![
             ("a", a.into()),
@@ -136,7 +122,23 @@ impl Context {
         ];
         // The rows of a block share their fetches from `b` only if all are in one product.
         let block = if b.shape.rank() == 2 && b.pitch() == b.shape[1] { BLOCK } else { [1, 1] };
-        let job = Job::internal(&self.device, Source::internal(body, &substitutions), args, shape, element)?;
+        let job = Job::internal(&self.device, source, args, shape, element)?;
         job.rereading().in_blocks(block).defer(&self.device)?.evaluated()
+    }
+
+    /// The kernel for factors whose leading axes are broadcast to those of a product of this rank.
+    fn batched_body(&self, shapes: [&Shape; 2], rank: usize) -> String {
+        // The product's axis for each leading axis of a factor, or `rank` where that is stretched.
+        let axes = |shape: &Shape| {
+            let shape = *shape;
+            (0..shape.rank() - 2)
+                .map(move |axis| if shape[axis] == 1 { rank } else { axis + rank - shape.rank() })
+        };
+        let key = [rank, shapes[0].rank()].into_iter().chain(shapes.into_iter().flat_map(axes));
+        self.device.text(key, || {
+            let place = |axis| if axis == rank { "0, ".to_owned() } else { format!("coord({axis}), ") };
+            let [a, b] = shapes.map(|shape| axes(shape).map(place).collect::<String>());
+            BODY.replace("LEFT", &format!("a.at({a}row, k)")).replace("RIGHT", &format!("b.at({b}k, col)"))
+        })
     }
 }

@@ -18,13 +18,12 @@ mod random;
 mod reduce;
 mod resize;
 mod scan;
+mod search;
 mod slice;
 mod sort;
 mod statistics;
 mod stencil;
 mod transpose;
-
-use std::borrow::Cow;
 
 pub use arithmetic::{Arithmetic, Operand};
 
@@ -41,26 +40,25 @@ impl Context {
     #[track_caller]
     fn compute(
         &self,
-        body: impl Into<Cow<'static, str>>,
+        body: impl Into<Source>,
         args: NamedArguments,
         shape: &[usize],
         element: ElementType,
     ) -> Result<Array> {
-        Job::internal(&self.device, Source::internal(body, &[]), args, Shape::new(shape)?, element)?
-            .defer(&self.device)
+        Job::internal(&self.device, body.into(), args, Shape::new(shape)?, element)?.defer(&self.device)
     }
 
     /// Runs one of the crate's own kernels as scattered writes; see [`Job::scatter`].
     #[track_caller]
     fn write(
         &self,
-        body: impl Into<Cow<'static, str>>,
+        body: impl Into<Source>,
         args: NamedArguments,
         shape: &[usize],
         words: &Words,
         merge: Merge,
     ) -> Result<()> {
-        let (source, pair) = (Source::internal(body, &[]), ElementType::holding(reduce::PAIR));
+        let (source, pair) = (body.into(), ElementType::holding(reduce::PAIR));
         Job::internal(&self.device, source, args, Shape::new(shape)?, pair)?.rereading().scatter(
             &self.device,
             words,
@@ -72,7 +70,7 @@ impl Context {
     #[track_caller]
     fn merged(
         &self,
-        body: impl Into<Cow<'static, str>>,
+        body: impl Into<Source>,
         args: NamedArguments,
         [from, to]: [&[usize]; 2],
         merge: Merge,
@@ -87,12 +85,11 @@ impl Context {
     #[track_caller]
     fn rearrange(
         &self,
-        body: impl Into<Cow<'static, str>>,
+        body: impl Into<Source>,
         args: NamedArguments,
         shape: &[usize],
         element: ElementType,
     ) -> Result<Array> {
-        Job::moving(&self.device, Source::internal(body, &[]), args, Shape::new(shape)?, element)?
-            .defer(&self.device)
+        Job::moving(&self.device, body.into(), args, Shape::new(shape)?, element)?.defer(&self.device)
     }
 }

@@ -49,9 +49,9 @@ pub(super) fn slice(array: &Array, axis: usize, start: usize, length: usize) -> 
     if length == array.shape[axis] {
         return Ok(array.clone());
     }
-    let read = read_at("x", array.shape.rank(), axis, &format!("coord({axis}) + start"));
+    let (device, rank, shape) = (array.device(), array.shape.rank(), array.shape.with_axis(axis, length)?);
+    let read = device.text([rank, axis], || read_at("x", rank, axis, &format!("coord({axis}) + start")));
     let args = vec![("x", array.into()), ("start", Argument::Count(start))];
-    let (device, shape) = (array.device(), array.shape.with_axis(axis, length)?);
     Job::moving(device, Source::internal(read, &[]), args, shape, array.element())?.defer(device)
 }
 

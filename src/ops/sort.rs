@@ -95,7 +95,8 @@ impl Context {
         let (key, pair, args) =
             (key_coding(rows.element()).0, ElementType::holding(PAIR), vec![("x", rows.into())]);
         if !self.suits_radix_sort(&rows.shape, bits, true) {
-            return sort_rows(self.compute(format!("uvec2({key}, col)"), args, &rows.shape, pair)?);
+            let pairs = Source::internal("uvec2(KEY, col)", &[("KEY", key)]);
+            return sort_rows(self.compute(pairs, args, &rows.shape, pair)?);
         }
         let Sorted { keys, positions } =
             self.radix_sort(&self.compute(key, args, &rows.shape, u32::TYPE)?, bits, true)?;
@@ -156,20 +157,4 @@ pub(super) fn sort_rows(mut rows: Array) -> Result<Array> {
             Job::internal(rows.device(), source, args, shape, element)?.defer(rows.device())?.evaluated()?;
     }
     Ok(rows)
-}
-
-/// Source that leaves in `found` how many of the first `length` elements of a sorted list satisfy
-/// `is_before`, a condition on the index `at`. It needs the argument from [`search_steps`].
-pub(super) fn search(length: &str, is_before: &str) -> String {
-    format!(
-        "int found = 0;
-         for (int step = steps - 1; step >= 0; step--) {{
-             int at = found + (1 << step) - 1;
-             if (at < {length} && {is_before}) found = at + 1;
-         }}"
-    )
-}
-
-pub(super) fn search_steps(length: usize) -> (&'static str, Argument) {
-    ("steps", Argument::Count(length.max(1).ilog2() as usize + 1))
 }

@@ -8,6 +8,7 @@ use crate::element::{Number, Stored};
 #[cfg(doc)]
 use crate::error::Error;
 use crate::error::Result;
+use crate::lang::Source;
 use crate::runtime::Argument;
 use crate::scalar::{Scalar, Type};
 
@@ -35,13 +36,14 @@ impl Context {
             Scalar::Float => "x",
             _ => "(x >= x.at(0) ? float(uint(x - x.at(0))) : -float(uint(x.at(0) - x)))",
         };
-        let value = format!("_opaque({value} * scale)");
+        let source = |body| Source::internal(body, &[("VALUE", value)]);
         let scaled_variance = |scale: f32| -> Result<f64> {
             let args = || vec![("x", (&array).into()), ("scale", Argument::Value(scale.constant()))];
-            let values = self.compute(value.clone(), args(), &shape, f32::TYPE)?;
+            let values = self.compute(source("_opaque(VALUE * scale)"), args(), &shape, f32::TYPE)?;
             let mean = fold_all(&values, &Reducer::mean(Type::FLOAT), f32::TYPE)?;
             let args = [args(), vec![("mean", (&mean).into())]].concat();
-            let deviations = self.compute(format!("{value} - mean"), args, &shape, f32::TYPE)?;
+            let deviations =
+                self.compute(source("_opaque(VALUE * scale) - mean"), args, &shape, f32::TYPE)?;
             // The deviations' own sum corrects for the rounding of the mean.
             let moments = Reducer { lift: "vec2(v, v*v)", ..Reducer::sum(Type::new(Scalar::Float, 2)) };
             let [sum, squares] = read::<[f32; 2]>(&deviations, &moments)?.map(f64::from);

@@ -28,8 +28,11 @@ impl Context {
             return Ok(GpuArray::new(array));
         }
         let shape = Shape::new(&array.shape.iter().rev().copied().collect::<Vec<_>>())?;
-        let place: Vec<String> = (0..rank).rev().map(|axis| format!("coord({axis})")).collect();
-        let source = Source::internal(format!("x.at({})", place.join(", ")), &[]);
+        let read = self.device.text([rank], || {
+            let place: Vec<String> = (0..rank).rev().map(|axis| format!("coord({axis})")).collect();
+            format!("x.at({})", place.join(", "))
+        });
+        let source = Source::internal(read, &[]);
         // Four rows of the result use up the four texels that each of them has to fetch.
         let job = Job::moving(&self.device, source, vec![("x", (&array).into())], shape, T::TYPE)?;
         job.in_blocks([1, if rank == 2 { 4 } else { 1 }]).defer(&self.device).map(GpuArray::new)

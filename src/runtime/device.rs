@@ -4,8 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
-
+use super::kernels::Kernels;
 use super::pace::{DEFAULT_WATCHDOG, Pace};
 use super::pool::Pool;
 use super::programs::Programs;
@@ -15,13 +14,8 @@ use super::staging::Staging;
 use crate::error::{Error, Result};
 use crate::gl::Gl;
 use crate::info::{DeviceInfo, Stats};
-use crate::lang::{self, Signature, Source};
 use crate::layout::Storage;
-use crate::lower::Study;
 use crate::tier::Tier;
-
-/// Checked kernels that are kept. Past this, the cache starts again.
-const MAX_KERNELS: usize = 1024;
 
 /// The most textures that a pass reads, on any device.
 const MAX_INPUTS: usize = 32;
@@ -51,7 +45,7 @@ pub(crate) struct Device {
     pub(super) pace: Pace,
     pub(super) pool: RefCell<Pool>,
     pub(super) programs: RefCell<Programs>,
-    kernels: RefCell<FxHashMap<(Source, Signature), Rc<Study>>>,
+    pub(super) kernels: Kernels,
     pub(super) staging: Staging,
     pub(super) recorder: Recorder,
     pub(super) stats: Cell<Stats>,
@@ -107,7 +101,7 @@ impl Device {
             pace: Pace::new(settings.watchdog.unwrap_or(DEFAULT_WATCHDOG)),
             pool: RefCell::default(),
             programs: RefCell::default(),
-            kernels: RefCell::default(),
+            kernels: Kernels::default(),
             staging: Staging::default(),
             recorder: Recorder::default(),
             stats: Cell::default(),
@@ -150,21 +144,6 @@ impl Device {
         let gl = self.gl.current()?;
         self.trim_pool();
         gl.finish()
-    }
-
-    /// Checks and studies a kernel, or finds that done.
-    pub fn kernel(&self, source: Source, signature: Signature) -> Result<Rc<Study>> {
-        let key = (source, signature);
-        if let Some(study) = self.kernels.borrow().get(&key) {
-            return Ok(study.clone());
-        }
-        let study = Rc::new(Study::new(lang::compile(key.0.clone(), key.1.clone())?)?);
-        let mut kernels = self.kernels.borrow_mut();
-        if kernels.len() >= MAX_KERNELS {
-            kernels.clear();
-        }
-        kernels.insert(key, study.clone());
-        Ok(study)
     }
 }
 

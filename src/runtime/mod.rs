@@ -12,6 +12,7 @@ mod fragment;
 mod fusion;
 mod host_memory;
 mod interior;
+mod kernels;
 mod pace;
 mod plan;
 mod pool;

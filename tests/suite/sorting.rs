@@ -97,12 +97,18 @@ fn histograms_are_binned_as_in_numpy() {
     let values: Vec<f32> =
         floats(4, 3000).into_iter().chain(edges).chain([f32::NAN, f32::INFINITY]).collect();
     every_tier(|ctx| {
-        for len in [0, 1, 255, 256, 257, 5001] {
+        for len in [0, 1, 251, 252, 253, 5001] {
             check_histogram(ctx, &noise::<u8>(5, len), 256, 0.0, 256.0)?;
         }
         check_histogram(ctx, &noise::<i8>(6, 700), 7, -10.5, 100.0)?;
         check_histogram(ctx, &values, 12, -0.5, 0.7)?;
-        check_histogram(ctx, &values, 1000, -1.0, 1.0)?;
+        for bins in [1000, 2500] {
+            check_histogram(ctx, &values, bins, -1.0, 1.0)?;
+        }
+        // Every run of a count that is kept in a byte is full, in each of a word's bytes.
+        for value in [0, 1, 2, 255] {
+            check_histogram(ctx, &[value as u8; 1100], 256, 0.0, 256.0)?;
+        }
         check_histogram(ctx, &floats(7, if is_slow_driver() { 17_000 } else { 70_001 }), 5, -0.9, 0.8)?;
         let far: Vec<i32> = (0..500).map(|k| 2_000_000_000 + k).collect();
         check_histogram(ctx, &far, 77, 2e9 + 3.0, 2e9 + 400.0)?;
