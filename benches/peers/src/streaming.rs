@@ -1,5 +1,5 @@
 //! Transfers, maps, sums and products, against wgpu, Burn, and ndarray with rayon.
-//! `cuda.py` times PyTorch and CuPy on rows of the same names.
+//! `torch_and_cupy.py` times PyTorch and CuPy on rows of the same names.
 
 use std::cell::RefCell;
 use std::hint::black_box;

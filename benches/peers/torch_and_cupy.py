@@ -1,6 +1,6 @@
 """Times PyTorch and CuPy on the work that the peers benchmark gives glarray, by the same method.
 
-Usage: python cuda.py [LOG2 [MATMUL_SIDE]]
+Usage: python torch_and_cupy.py [LOG2 [MATMUL_SIDE]]
 
 Without a CUDA device, PyTorch runs on the CPU and CuPy is left out.
 """
