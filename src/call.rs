@@ -9,6 +9,7 @@ use crate::array::GpuArray;
 use crate::border::Border;
 use crate::element::{Element, ElementType};
 use crate::error::{Error, Result};
+#[cfg(doc)]
 use crate::kernel::Kernel;
 use crate::lang::{self, Param, Signature, Source};
 use crate::runtime::{Argument, Array, Device, Job};
@@ -23,7 +24,7 @@ use crate::shape::Shape;
 pub struct Call {
     pub(crate) operation: &'static str,
     callee: Callee,
-    args: Vec<(Cow<'static, str>, Argument)>,
+    args: Given,
     shape: Option<Result<Shape>>,
     border: Border,
 }
@@ -32,7 +33,20 @@ pub struct Call {
 pub(crate) enum Callee {
     /// Its parameters are whatever is passed.
     Expression(Rc<Device>, Source),
-    Kernel(Kernel),
+    Kernel(Rc<dyn Declared>),
+}
+
+/// Arguments as a call collects them.
+pub(crate) type Given = Vec<(Cow<'static, str>, Argument)>;
+
+/// A kernel whose parameters were declared before the call.
+pub(crate) trait Declared {
+    fn device(&self) -> &Rc<Device>;
+    /// The outputs that have names.
+    fn outputs(&self) -> &[(String, ElementType)];
+    fn run(&self, args: Given, shape: Option<Shape>, border: Border, element: ElementType) -> Result<Array>;
+    /// Gives each of the outputs that have names, of which there must be some.
+    fn run_all(&self, args: Given, shape: Option<Shape>, border: Border) -> Result<Vec<Array>>;
 }
 
 impl Call {
@@ -85,7 +99,7 @@ impl Call {
                     device.kernel(source, Signature { params, outputs: lang::Outputs::Returned(element) })?;
                 Job::checked(operation, study, args, shape, border)?.defer(&device)
             }
-            Callee::Kernel(kernel) => kernel.run(kernel.match_args(self.args)?, shape, border, element),
+            Callee::Kernel(kernel) => kernel.run(self.args, shape, border, element),
         }
     }
 
@@ -166,8 +180,7 @@ impl Call {
         self.check_devices()?;
         match &self.callee {
             Callee::Kernel(kernel) if !kernel.outputs().is_empty() => {
-                let arrays =
-                    kernel.run_all(kernel.match_args(self.args)?, self.shape.transpose()?, self.border)?;
+                let arrays = kernel.run_all(self.args, self.shape.transpose()?, self.border)?;
                 Ok(Outputs(kernel.outputs().iter().map(|(name, _)| name.clone()).zip(arrays).collect()))
             }
             _ => Err(Error::argument(

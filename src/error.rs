@@ -62,10 +62,12 @@ impl fmt::Debug for Error {
 }
 
 impl Error {
+    #[cold]
     pub(crate) fn shape(operation: &'static str, problem: impl Into<String>) -> Self {
         Self::Shape { operation, problem: problem.into() }
     }
 
+    #[cold]
     pub(crate) fn argument(name: &str, problem: impl Into<String>) -> Self {
         Self::Argument { name: name.to_owned(), problem: problem.into() }
     }

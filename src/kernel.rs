@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::argument::Uniform;
 use crate::border::Border;
-use crate::call::{Call, Callee};
+use crate::call::{Call, Callee, Declared, Given};
 use crate::context::Context;
 use crate::element::{Element, ElementType};
 use crate::error::{Error, Result};
@@ -204,23 +204,51 @@ impl Kernel {
 
     /// Starts a call, on the context that the kernel was built for.
     pub fn call(&self) -> Call {
-        Call::new(OPERATION, Callee::Kernel(self.clone()))
+        Call::new(OPERATION, Callee::Kernel(self.0.clone()))
+    }
+}
+
+impl Declared for Built {
+    fn device(&self) -> &Rc<Device> {
+        &self.device
     }
 
-    pub(crate) fn device(&self) -> &Rc<Device> {
-        &self.0.device
+    fn outputs(&self) -> &[(String, ElementType)] {
+        self.signature.outputs.named()
     }
 
-    pub(crate) fn outputs(&self) -> &[(String, ElementType)] {
-        self.0.signature.outputs.named()
+    fn run(&self, args: Given, shape: Option<Shape>, border: Border, element: ElementType) -> Result<Array> {
+        match self.outputs() {
+            [(name, declared)] if *declared != element => {
+                return Err(Error::argument(name, format!("is an output of {declared}, not of {element}")));
+            }
+            [_, _, ..] => {
+                return Err(Error::argument("run", "gives one array; use `run_all` for several outputs"));
+            }
+            _ => {}
+        }
+        self.start(args, shape, border, element, |job| job.defer(self.device()), |array| array)
     }
 
+    fn run_all(&self, args: Given, shape: Option<Shape>, border: Border) -> Result<Vec<Array>> {
+        self.start(
+            args,
+            shape,
+            border,
+            self.outputs()[0].1,
+            |job| job.run_all(self.device()),
+            |array| vec![array],
+        )
+    }
+}
+
+impl Built {
     /// Puts named arguments in the order of the parameters.
-    pub(crate) fn match_args(&self, given: Vec<(Cow<str>, Argument)>) -> Result<Vec<Argument>> {
-        let params = &self.0.signature.params;
+    fn match_args(&self, given: Given) -> Result<Vec<Argument>> {
+        let params = &self.signature.params;
         let mut args = vec![None; params.len()];
         for (name, arg) in given {
-            let Some(&index) = self.0.positions.get(&*name) else {
+            let Some(&index) = self.positions.get(&*name) else {
                 return Err(Error::argument(&name, format!("is not an argument of this kernel, {self:?}")));
             };
             let (wanted, found) = (params[index].kind, arg.kind());
@@ -240,52 +268,18 @@ impl Kernel {
         args.into_iter().zip(params).map(|(arg, param)| arg.ok_or_else(|| missing(param))).collect()
     }
 
-    pub(crate) fn run(
-        &self,
-        args: Vec<Argument>,
-        shape: Option<Shape>,
-        border: Border,
-        element: ElementType,
-    ) -> Result<Array> {
-        match self.outputs() {
-            [(name, declared)] if *declared != element => {
-                return Err(Error::argument(name, format!("is an output of {declared}, not of {element}")));
-            }
-            [_, _, ..] => {
-                return Err(Error::argument("run", "gives one array; use `run_all` for several outputs"));
-            }
-            _ => {}
-        }
-        self.start(args, shape, border, element, |job| job.defer(self.device()), |array| array)
-    }
-
-    pub(crate) fn run_all(
-        &self,
-        args: Vec<Argument>,
-        shape: Option<Shape>,
-        border: Border,
-    ) -> Result<Vec<Array>> {
-        self.start(
-            args,
-            shape,
-            border,
-            self.outputs()[0].1,
-            |job| job.run_all(self.device()),
-            |array| vec![array],
-        )
-    }
-
     /// Binds a body and hands it to `finish`, or draws a fragment shader and hands that to `drawn`.
     fn start<R>(
         &self,
-        args: Vec<Argument>,
+        args: Given,
         shape: Option<Shape>,
         border: Border,
         element: ElementType,
         finish: impl FnOnce(Job) -> Result<R>,
         drawn: impl FnOnce(Array) -> R,
     ) -> Result<R> {
-        let Built { device, signature, form, .. } = &*self.0;
+        let args = self.match_args(args)?;
+        let Built { device, signature, form, .. } = self;
         let (source, studies) = match form {
             Form::Body(source, studies) => (source, studies),
             Form::Fragment(fragment) => {
@@ -318,7 +312,13 @@ fn describe(kind: ParamKind) -> String {
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<&str> = self.0.signature.params.iter().map(|param| &*param.name).collect();
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for Built {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<&str> = self.signature.params.iter().map(|param| &*param.name).collect();
         write!(f, "Kernel({})", names.join(", "))
     }
 }

@@ -20,11 +20,11 @@ macro_rules! extras {
             /// `loader` must give the functions of a context of this version.
             pub unsafe fn load(version: Version, loader: Loader) -> Self {
                 Self {$(
-                    $field: $suffix(version).and_then(|suffix| {
-                        let address = loader(&format!("{}{suffix}", $name));
-                        // SAFETY: the address is null, or that of a function with this signature.
-                        unsafe { std::mem::transmute::<*const c_void, Option<unsafe extern "system" fn($($arg),*) $(-> $result)?>>(address) }
-                    }),
+                    // SAFETY: the address is null, or that of a function with this signature.
+                    $field: unsafe {
+                        let address = address($name, $suffix(version), loader);
+                        std::mem::transmute::<*const c_void, Option<unsafe extern "system" fn($($arg),*) $(-> $result)?>>(address)
+                    },
                 )*}
             }
         }
@@ -62,6 +62,11 @@ extras! {
 }
 
 type Suffix = Option<&'static str>;
+
+#[inline(never)]
+fn address(name: &str, suffix: Suffix, loader: Loader) -> *const c_void {
+    suffix.map_or(std::ptr::null(), |suffix| loader(&format!("{name}{suffix}")))
+}
 
 /// No suffix if the function `is_core`, or else that of the first of these extensions that exists.
 fn suffix(version: Version, is_core: bool, extensions: &[(&str, &'static str)]) -> Suffix {

@@ -34,7 +34,7 @@ pub(crate) use timer::Timer;
 
 use self::execute::Quad;
 use self::extras::Extras;
-use self::host::Host;
+use self::host::{Host, Lender};
 use self::version::Version;
 use crate::error::{Error, Result};
 
@@ -45,7 +45,7 @@ pub(crate) type Loader<'a> = &'a mut dyn FnMut(&str) -> *const c_void;
 enum Owner {
     #[cfg(feature = "egl")]
     Crate(egl::Headless),
-    App(Host),
+    App(Box<dyn Lender>),
 }
 
 /// A GL context.
@@ -84,16 +84,16 @@ impl Gl {
     /// `loader` must give the functions of the current context, and they must stay loaded.
     pub unsafe fn in_host(loader: Loader) -> Result<Self> {
         // SAFETY: the caller has promised the same.
-        let context = unsafe { Self::new(loader, Owner::App(Host::default())) }?;
-        context.host().map(|host| context.current()?.mark_host(host)).transpose()?;
+        let context = unsafe { Self::new(loader, Owner::App(Box::<Host>::default())) }?;
+        context.host().map(|host| host.mark(&context.current()?)).transpose()?;
         Ok(context)
     }
 
-    fn host(&self) -> Option<&Host> {
+    fn host(&self) -> Option<&dyn Lender> {
         match &self.owner {
             #[cfg(feature = "egl")]
             Owner::Crate(_) => None,
-            Owner::App(host) => Some(host),
+            Owner::App(host) => Some(&**host),
         }
     }
 
@@ -129,7 +129,7 @@ impl Gl {
         }
         self.depth.set(self.depth.get() + 1);
         let current = Current { context: self, gl: &self.functions };
-        self.host().filter(|_| is_outermost).inspect(|host| current.start_loan(host));
+        self.host().filter(|_| is_outermost).inspect(|host| host.start_loan(&current));
         Ok(current)
     }
 
@@ -160,7 +160,7 @@ impl Drop for Current<'_> {
         match &self.context.owner {
             #[cfg(feature = "egl")]
             Owner::Crate(headless) if depth == 0 => headless.leave(),
-            Owner::App(host) if depth == 0 => self.end_loan(host),
+            Owner::App(host) if depth == 0 => host.end_loan(self),
             _ => {}
         }
     }

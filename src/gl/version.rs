@@ -20,6 +20,8 @@ impl Version<'_> {
         (version.major, version.minor) >= if version.is_embedded { es } else { desktop }
     }
 
+    // Inlined at each of its many uses, it would add kilobytes to a program.
+    #[inline(never)]
     pub fn has(self, extension: &str) -> bool {
         self.0.supported_extensions().contains(extension)
     }

@@ -9,7 +9,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Graph, Kind, LoopId, Val};
+use crate::ir::{Graph, Kind, LoopId, Val, reachable};
 use crate::lower::{Lowered, Sampler};
 use crate::pass::Pass;
 use crate::scalar::Op;
@@ -182,15 +182,10 @@ impl<'a> Printer<'a> {
 
     /// The nodes of `scope` that one trip needs for `root`, in order.
     fn needed_within(&self, root: Val, scope: Option<LoopId>) -> Vec<Val> {
-        let mut needed = std::collections::BTreeSet::new();
-        let mut todo = vec![root];
-        while let Some(val) = todo.pop() {
+        reachable(vec![root], &|val| {
             let node = self.graph.node(val);
-            if node.scope == scope && !matches!(node.kind, Kind::Carried(..)) && needed.insert(val) {
-                todo.extend(self.graph.operands(val));
-            }
-        }
-        needed.into_iter().collect()
+            (node.scope == scope && !matches!(node.kind, Kind::Carried(..))).then(|| self.graph.operands(val))
+        })
     }
 
     fn node(&mut self, dialect: &dyn Dialect, val: Val, depth: usize) {
@@ -253,7 +248,7 @@ fn channel(index: usize) -> char {
 /// A finite float with all of its digits. ANGLE reads the shortest form of `f32::MAX` as infinity.
 fn float_literal(value: f32) -> String {
     let text = if value.abs() < 1e9 && value.fract() == 0.0 {
-        format!("{value:.1}")
+        format!("{}.0", f64::from(value))
     } else {
         format!("{:e}", f64::from(value))
     };

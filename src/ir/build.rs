@@ -20,6 +20,7 @@ impl Graph {
     }
 
     /// Applies `op` to `a` and a constant of the type that `op` expects.
+    #[inline(never)]
     pub fn with_int(&mut self, op: Op, a: Val, b: i64) -> Val {
         let ty = if matches!(op, Op::Shl | Op::Shr) { Scalar::Int } else { self.ty(a) };
         let b = self.constant(ty, b as u32);

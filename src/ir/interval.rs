@@ -1,9 +1,7 @@
 //! Bounds on some of a graph's integers, once its uniforms are known and its position is bounded.
 
-use rustc_hash::FxHashMap;
-
 use super::eval::evaluate;
-use super::{Graph, Kind, LoopId, Node, Range, Val};
+use super::{Graph, Kind, LoopId, Node, Range, Val, reachable};
 use crate::scalar::{Op, Scalar};
 
 /// The integers and conditions that some values are computed from. Floats and data count as unknown.
@@ -11,7 +9,8 @@ use crate::scalar::{Op, Scalar};
 pub(crate) struct Intervals {
     /// Operands are positions in this list.
     nodes: Vec<Node>,
-    positions: FxHashMap<Val, usize>,
+    /// What each is in the graph, in order.
+    vals: Vec<Val>,
 }
 
 impl Intervals {
@@ -22,30 +21,25 @@ impl Intervals {
             }
             _ => None,
         };
-        let mut needed = std::collections::BTreeSet::new();
-        let mut todo: Vec<Val> = roots.into_iter().collect();
-        while let Some(val) = todo.pop() {
-            if needed.insert(val) {
-                todo.extend(followed(val).into_iter().flatten());
-            }
-        }
-        let positions: FxHashMap<Val, usize> = needed.iter().copied().zip(0..).collect();
+        let needed =
+            reachable(roots.into_iter().collect(), &|val| Some(followed(val).map_or(Vec::new(), Vec::from)));
+        let position = |val: Val| needed.partition_point(|&other| other < val);
         let renumbered = |val: Val| {
             let kind = match (graph.node(val).kind, followed(val)) {
                 (Kind::Apply(op, _), Some(operands)) => {
-                    Kind::Apply(op, operands.map(|each| Val(positions[&each] as u32)))
+                    Kind::Apply(op, operands.map(|each| Val(position(each) as u32)))
                 }
                 (Kind::Apply(..), None) => Kind::Unknown(0),
                 (other, _) => other,
             };
             Node { kind, ..graph.node(val) }
         };
-        Self { nodes: needed.into_iter().map(renumbered).collect(), positions }
+        Self { nodes: needed.iter().copied().map(renumbered).collect(), vals: needed }
     }
 
     /// Where a root's bounds are in the result of [`Self::evaluate`].
     pub fn position(&self, root: Val) -> usize {
-        self.positions[&root]
+        self.vals.partition_point(|&other| other < root)
     }
 
     pub fn uses_trip(&self, id: LoopId) -> bool {

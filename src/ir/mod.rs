@@ -11,7 +11,7 @@ mod index;
 mod interval;
 mod range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use index::SizeFacts;
 pub(crate) use interval::Intervals;
@@ -179,6 +179,7 @@ impl Graph {
         self.intern(Node { kind, ty, range, scope: None })
     }
 
+    #[inline(never)]
     pub fn constant(&mut self, ty: Scalar, bits: u32) -> Val {
         self.leaf(Kind::Const(bits), ty, Range::of_constant(ty, bits))
     }
@@ -280,13 +281,19 @@ impl Graph {
 
     /// Every node that `roots` depend on, in order.
     pub fn live(&self, roots: impl IntoIterator<Item = Val>) -> Vec<Val> {
-        let mut seen = vec![false; self.len()];
-        let mut todo: Vec<Val> = roots.into_iter().collect();
-        while let Some(val) = todo.pop() {
-            if !std::mem::replace(&mut seen[val.index()], true) {
-                todo.extend(self.operands(val));
-            }
-        }
-        (0..self.len()).filter(|&index| seen[index]).map(|index| Val(index as u32)).collect()
+        reachable(roots.into_iter().collect(), &|val| Some(self.operands(val)))
     }
+}
+
+/// The nodes in `todo` and those that they lead to, in order. `onward` gives `None` to leave one out.
+pub(crate) fn reachable(mut todo: Vec<Val>, onward: &dyn Fn(Val) -> Option<Vec<Val>>) -> Vec<Val> {
+    let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+    while let Some(val) = todo.pop() {
+        if let Some(next) = seen.insert(val.index()).then(|| onward(val)).flatten() {
+            found.push(val.index());
+            todo.extend(next);
+        }
+    }
+    found.sort_unstable();
+    found.into_iter().map(|index| Val(index as u32)).collect()
 }

@@ -21,13 +21,18 @@ impl Span {
         Self { end: last.end.max(self.start), ..self }
     }
 
+    /// Kept out of line, since the front end has hundreds of these and none is on a quick path.
+    #[cold]
+    #[inline(never)]
     pub fn fault(self, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
-        Diagnostic { span: self, message: message.into(), hint: hint.into() }
+        Box::new(Fault { span: self, message: message.into(), hint: hint.into() })
     }
 }
 
+pub(crate) type Diagnostic = Box<Fault>;
+
 #[derive(Clone, Debug)]
-pub(crate) struct Diagnostic {
+pub(crate) struct Fault {
     pub span: Span,
     pub message: String,
     pub hint: String,
@@ -54,7 +59,8 @@ impl Text {
         Ok(())
     }
 
-    pub fn error(&self, Diagnostic { span, message, hint }: Diagnostic) -> Error {
+    pub fn error(&self, diagnostic: Diagnostic) -> Error {
+        let Fault { span, message, hint } = *diagnostic;
         let (before, rest) = self.content.split_at(span.start);
         let line = 1 + before.replace("\r\n", "\n").matches(['\n', '\r']).count();
         let left: Vec<char> = before.rsplit(['\n', '\r']).next().unwrap_or("").chars().collect();

@@ -16,11 +16,18 @@ pub(super) struct Lanes {
 }
 
 impl Lanes {
+    #[inline(never)]
     pub fn splat(count: usize, val: Val) -> Self {
         Self { vals: [val; CAPACITY], count }
     }
 
     pub fn from_fn(count: usize, mut lane: impl FnMut(usize) -> Val) -> Self {
+        Self::filled(count, &mut lane)
+    }
+
+    /// One copy of this loop, rather than one for each use, keeps users' programs small.
+    #[inline(never)]
+    fn filled(count: usize, lane: &mut dyn FnMut(usize) -> Val) -> Self {
         let mut lanes = Self::splat(count, lane(0));
         for index in 1..count {
             lanes.vals[index] = lane(index);

@@ -1,5 +1,7 @@
 //! Which textures of its inputs a part of a pass can read.
 
+use std::collections::{BinaryHeap, VecDeque};
+
 use super::Lowered;
 use crate::ir::{Intervals, Kind, Range};
 
@@ -45,9 +47,11 @@ impl Reach {
     pub fn new(lowered: &Lowered) -> Self {
         let graph = &lowered.graph;
         let mut fetches = lowered.windowed.clone();
-        fetches.retain(|fetch| lowered.live.binary_search(&fetch.texel).is_ok());
-        fetches.sort_by_key(|fetch| (fetch.input, fetch.row));
-        fetches.dedup_by_key(|fetch| (fetch.input, fetch.row));
+        let mut seen = rustc_hash::FxHashSet::default();
+        fetches.retain(|fetch| {
+            lowered.live.binary_search(&fetch.texel).is_ok()
+                && seen.insert(fetch.input * graph.len() + fetch.row.index())
+        });
         let heads = graph.loops.iter().flat_map(|each| [each.limit, each.proceed]);
         let intervals = Intervals::new(graph, fetches.iter().map(|fetch| fetch.row).chain(heads));
         let reads: Vec<Read> = (fetches.iter())
@@ -80,7 +84,7 @@ impl Reach {
         }
         // A border that wraps, or a loop that ends early, seems to read everything until the
         // loop's trips are taken a stretch at a time.
-        let (mut stretches, mut runs) = (std::collections::VecDeque::from([trips]), Vec::new());
+        let (mut stretches, mut runs) = (VecDeque::from([trips]), BinaryHeap::new());
         for looked_at in 0.. {
             let Some(trips) = stretches.pop_front() else { break };
             let found = self.runs_during(part, &trips);
@@ -89,7 +93,7 @@ impl Reach {
                 None => runs.extend(found),
             }
         }
-        runs.sort();
+        let mut runs = runs.into_sorted_vec();
         runs.dedup_by(|next, run| {
             let overlaps = next.input == run.input && next.first <= run.last;
             run.last = if overlaps { run.last.max(next.last) } else { run.last };

@@ -86,7 +86,7 @@ impl Study {
         }
         // With no scalar to wait for, a loop that cannot end is reported now.
         if study.deciding_params().next().is_none() {
-            study.profile(|_| None)?;
+            study.profile(&|_| None)?;
         }
         Ok(study)
     }
@@ -104,7 +104,7 @@ impl Study {
     }
 
     /// The profile for the scalars that `argument` gives, by parameter.
-    pub fn profile(&self, argument: impl Fn(usize) -> Option<Constant>) -> Result<Rc<Profile>> {
+    pub fn profile(&self, argument: &dyn Fn(usize) -> Option<Constant>) -> Result<Rc<Profile>> {
         let key: Vec<Constant> = self.deciding_params().filter_map(&argument).collect();
         if let Some((_, profile)) = self.profiles.borrow().iter().find(|known| known.0 == key) {
             return Ok(profile.clone());

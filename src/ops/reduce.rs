@@ -222,7 +222,7 @@ impl Context {
             let fault = span.fault("a combiner has no position", "it sees only the two values `a` and `b`");
             return Err(study.code.source.error(fault));
         }
-        study.profile(|_| None)?;
+        study.profile(&|_| None)?;
         Ok(Reducer { user: Some(study), ..Reducer::new(identity.constant(), "user(a, b)") })
     }
 

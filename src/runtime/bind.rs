@@ -79,7 +79,7 @@ pub(crate) struct Job {
 
 impl Job {
     fn new(study: Rc<Study>, args: Vec<Argument>, shape: Shape) -> Result<Self> {
-        let profile = study.profile(|param| args[param].constant())?;
+        let profile = study.profile(&|param| args[param].constant())?;
         let element = study.code.signature.outputs.elements().next().expect("a bound kernel has an output");
         Ok(Self {
             operation: None,

@@ -27,7 +27,8 @@ fn open_all(choice: Choice, settings: Settings, is_enough: impl Fn(&Gl) -> bool)
                 if candidate.is_distinct()
                     || found.iter().all(|other| other.caps.renderer != gl.caps.renderer) =>
             {
-                found.push(gl);
+                let hardware = found.partition_point(|other| !other.caps.is_software());
+                found.insert(if gl.caps.is_software() { found.len() } else { hardware }, gl);
             }
             Ok(_) => {}
             Err(error) => {
@@ -42,7 +43,7 @@ fn open_all(choice: Choice, settings: Settings, is_enough: impl Fn(&Gl) -> bool)
             failures.join("; ")
         )));
     }
-    found.sort_by_key(|gl| gl.caps.is_software());
+
     Ok(found)
 }
 

@@ -144,7 +144,7 @@ impl Job {
             Argument::Array(array) => {
                 array.pending().map_or(0, |job| job.footprint.trips).min(MAX_FUSED_TRIPS)
             }
-            Argument::Combiner(study) => study.profile(|_| None).map_or(0, |profile| profile.trips),
+            Argument::Combiner(study) => study.profile(&|_| None).map_or(0, |profile| profile.trips),
             _ => 0,
         };
         let inner: u64 = self.args.iter().map(of_argument).sum();

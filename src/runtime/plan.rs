@@ -200,7 +200,7 @@ impl Planner {
                 Argument::Count(value) => Arg::Scalar(self.count(*value, 0)),
                 Argument::Size(length) => Arg::Size(self.size(*length, true)),
                 Argument::Combiner(study) => {
-                    Arg::Combiner(Box::new(self.step(study, &*study.profile(|_| None)?)))
+                    Arg::Combiner(Box::new(self.step(study, &*study.profile(&|_| None)?)))
                 }
             });
         }

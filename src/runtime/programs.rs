@@ -127,7 +127,7 @@ impl Device {
         log::trace!("compiling:\n{source}");
         let start = Instant::now();
         let compiled = gl.compile(stages)?;
-        let (lines, time) = (source.lines().count(), start.elapsed());
+        let (lines, time) = (source.lines().count(), start.elapsed().as_millis());
         let linked = compiled.map(|program| {
             self.count(|stats| stats.programs_compiled += 1);
             if programs.by_source.len() >= MAX_PROGRAMS {
@@ -137,7 +137,7 @@ impl Device {
             programs.by_source.insert(linked.source.clone(), linked.clone());
             linked
         });
-        log::debug!("compiled a shader of {lines} lines in {time:.1?}");
+        log::debug!("compiled a shader of {lines} lines in {time} ms");
         Ok(linked)
     }
 }

@@ -76,7 +76,7 @@ impl Device {
         *rate = rate.max(bytes as f64 / start.elapsed().as_secs_f64());
         route.trials_run += 1;
         if route.trials_run == TRIALS.len() {
-            let [direct, staged] = route.rates.map(|rate| rate / 1e9);
+            let [direct, staged] = route.rates.map(|rate| (rate / 1e6) as u64);
             route
                 .ring
                 .take_if(|_| staged <= direct)
@@ -84,7 +84,7 @@ impl Device {
                 .flatten()
                 .for_each(|buffer| gl.delete_buffer(buffer));
             let what = if is_upload { "uploads" } else { "read-backs" };
-            log::debug!("{what} of {bytes} bytes: {direct:.1} GB/s direct, {staged:.1} GB/s staged");
+            log::debug!("{what} of {bytes} bytes: {direct} MB/s direct, {staged} MB/s staged");
         }
         Ok(())
     }

@@ -118,7 +118,7 @@ fn transfer_by_every_route<T: Element + bytemuck::Pod>(
     }
     let verdicts = records::take_all()
         .into_iter()
-        .filter(|record| record.contains("GB/s staged"))
+        .filter(|record| record.contains("MB/s staged"))
         .inspect(|record| println!("{record}"))
         .count();
     assert!(verdicts == 2 || !ctx.info().version.contains("ES 3.2"), "{verdicts}");

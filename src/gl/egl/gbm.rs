@@ -10,16 +10,17 @@ use std::sync::{Mutex, PoisonError};
 /// terminated, so nothing here is ever closed.
 static OPENED: Mutex<Vec<(PathBuf, usize, File, libloading::Library)>> = Mutex::new(Vec::new());
 
+/// Linux numbers each kind of node within a range this long.
+const NODES_OF_A_KIND: u32 = 64;
+
 /// The render nodes, or the cards if there are none.
 pub(super) fn nodes() -> Vec<PathBuf> {
-    let named = |prefix: &str| {
-        let entries = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
-        let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
-        Some(matching.map(|entry| entry.path()).collect::<Vec<_>>()).filter(|paths| !paths.is_empty())
+    let existing = |prefix: &str, first: u32| -> Vec<PathBuf> {
+        let paths =
+            (first..first + NODES_OF_A_KIND).map(|number| format!("/dev/dri/{prefix}{number}").into());
+        paths.filter(|path: &PathBuf| path.exists()).collect()
     };
-    let mut nodes = named("renderD").or_else(|| named("card")).unwrap_or_default();
-    nodes.sort();
-    nodes
+    Some(existing("renderD", 128)).filter(|nodes| !nodes.is_empty()).unwrap_or_else(|| existing("card", 0))
 }
 
 pub(super) fn device(node: &Path) -> Option<*mut c_void> {

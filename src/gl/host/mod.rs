@@ -24,6 +24,25 @@ thread_local! {
     static DEPARTED: RefCell<Vec<(Witness, Vec<Deletion>)>> = const { RefCell::new(Vec::new()) };
 }
 
+/// What the rest of this layer asks of a [`Host`]. As a trait object, it keeps all of this module out of
+/// a program that borrows no context.
+pub(super) trait Lender {
+    /// Changes nothing in whichever context is current.
+    fn is_current(&self, context: &Gl) -> bool;
+    fn check_current(&self, context: &Gl) -> Result<()>;
+    fn start_loan(&self, gl: &Current);
+    /// Follows the first `start_loan`.
+    fn mark(&self, gl: &Current) -> Result<()>;
+    /// Saves this part of the state if the call has not yet, and puts it as a new context has it.
+    /// Tells whether it did.
+    fn lend(&self, gl: &Current, part: Part) -> bool;
+    fn lend_program(&self, gl: &Current) -> Result<()>;
+    fn end_loan(&self, gl: &Current);
+    fn leave_for_later(&self, deletion: Deletion);
+    /// Deletes the witness, or leaves it to find the context again.
+    fn depart(&self, context: &Gl);
+}
+
 /// The crate's stay in an app's context.
 #[derive(Default)]
 pub(super) struct Host {
@@ -43,15 +62,14 @@ struct Loan {
     errors: Vec<u32>,
 }
 
-impl Host {
-    /// Changes nothing in whichever context is current.
-    pub fn is_current(&self, context: &Gl) -> bool {
+impl Lender for Host {
+    fn is_current(&self, context: &Gl) -> bool {
         self.witness.borrow().as_ref().is_none_or(|witness| witness.is_here(context))
     }
 
     /// A context that has been reset knows no object. The reset may be another context's, so it
     /// counts only until the witness is found again.
-    pub fn check_current(&self, context: &Gl) -> Result<()> {
+    fn check_current(&self, context: &Gl) -> Result<()> {
         let is_current = self.is_current(context);
         self.seems_lost.set(!is_current && (self.seems_lost.get() || context.was_reset()));
         match (is_current, self.seems_lost.get()) {
@@ -61,12 +79,11 @@ impl Host {
         }
     }
 
-    pub fn leave_for_later(&self, deletion: Deletion) {
+    fn leave_for_later(&self, deletion: Deletion) {
         self.deletions.borrow_mut().push(deletion);
     }
 
-    /// Deletes the witness, or leaves it to find the context again.
-    pub fn depart(&self, context: &Gl) {
+    fn depart(&self, context: &Gl) {
         let is_current = context.current().is_ok();
         let Some(witness) = self.witness.take() else { return };
         if is_current {
@@ -78,59 +95,40 @@ impl Host {
             departed.push((witness, self.deletions.take()));
         });
     }
-}
 
-impl Current<'_> {
-    pub(super) fn start_loan(&self, host: &Host) {
-        host.loan.borrow_mut().errors = self.take_error_codes();
-        let is_here = |(witness, _): &mut (Witness, _)| witness.is_here(self.context);
+    fn start_loan(&self, gl: &Current) {
+        self.loan.borrow_mut().errors = gl.take_error_codes();
+        let is_here = |(witness, _): &mut (Witness, _)| witness.is_here(gl.context);
         let found =
             DEPARTED.try_with(|departed| departed.borrow_mut().extract_if(.., is_here).collect::<Vec<_>>());
         for (witness, deletions) in found.into_iter().flatten() {
-            deletions.into_iter().for_each(|delete| delete(self));
-            witness.delete(self.context);
+            deletions.into_iter().for_each(|delete| delete(gl));
+            witness.delete(gl.context);
         }
     }
 
-    /// Follows the first `start_loan`.
-    pub(super) fn mark_host(&self, host: &Host) -> Result<()> {
-        host.witness.replace(Some(Witness::new(self)?));
+    fn mark(&self, gl: &Current) -> Result<()> {
+        self.witness.replace(Some(Witness::new(gl)?));
         Ok(())
     }
 
-    pub(super) fn end_loan(&self, host: &Host) {
+    fn end_loan(&self, gl: &Current) {
         // The arrays that an error concerns will report it. The app must not find it.
-        let _ = self.check("running passes");
-        let loan = &mut *host.loan.borrow_mut();
+        let _ = gl.check("running passes");
+        let loan = &mut *self.loan.borrow_mut();
         loan.parts.clear();
-        loan.saved.drain(..).rev().for_each(|(state, value)| state.set(self, value));
-        loan.errors.drain(..).for_each(|code| self.raise(host, code));
-    }
-
-    /// GL cannot be handed an error, only provoked into one. These calls change nothing else.
-    fn raise(&self, host: &Host, code: u32) {
-        // SAFETY: each call fails, and none touches host memory.
-        unsafe {
-            match code {
-                glow::INVALID_ENUM => self.gl.enable(glow::NONE),
-                glow::INVALID_VALUE => self.gl.viewport(0, 0, -1, -1),
-                glow::INVALID_OPERATION => {
-                    host.witness.borrow().iter().for_each(|witness| witness.misuse(self))
-                }
-                _ => log::warn!("the app's GL context held the error {code:#06x}, which is now cleared"),
-            }
-        }
+        loan.saved.drain(..).rev().for_each(|(state, value)| state.set(gl, value));
+        loan.errors.drain(..).for_each(|code| self.raise(gl, code));
     }
 
     /// Using another program would be the end of one that the app has deleted but still uses.
-    pub(super) fn borrow_program(&self) -> Result<()> {
-        if self.context.host().is_some_and(|host| !host.loan.borrow().parts.contains(&Part::Program)) {
+    fn lend_program(&self, gl: &Current) -> Result<()> {
+        if !self.loan.borrow().parts.contains(&Part::Program) {
             // SAFETY: each query gives one integer, and the program exists.
             let is_deleted = unsafe {
-                let program = self.gl.get_parameter_program(glow::CURRENT_PROGRAM);
-                program.is_some_and(|program| {
-                    self.gl.get_program_parameter_i32(program, glow::DELETE_STATUS) != 0
-                })
+                let program = gl.gl.get_parameter_program(glow::CURRENT_PROGRAM);
+                program
+                    .is_some_and(|program| gl.gl.get_program_parameter_i32(program, glow::DELETE_STATUS) != 0)
             };
             if is_deleted {
                 return Err(Error::Unsupported(
@@ -139,29 +137,54 @@ impl Current<'_> {
                         .into(),
                 ));
             }
-            self.borrow(Part::Program);
+            gl.borrow(Part::Program);
         }
         Ok(())
     }
 
-    /// In an app's context, saves this part of the state if the call has not yet, and puts it as a
-    /// new context has it. Tells whether it did.
-    pub(super) fn borrow(&self, part: Part) -> bool {
-        let Some(host) = self.context.host() else { return false };
-        if host.loan.borrow().parts.contains(&part) {
+    fn lend(&self, gl: &Current, part: Part) -> bool {
+        if self.loan.borrow().parts.contains(&part) {
             return false;
         }
         let mut saved = Vec::new();
-        for (state, needed) in self.states_of(part) {
-            let found = state.get(self);
+        for (state, needed) in gl.states_of(part) {
+            let found = state.get(gl);
             if needed != Some(found) {
                 saved.push((state, found));
-                needed.inspect(|&needed| state.set(self, needed));
+                needed.inspect(|&needed| state.set(gl, needed));
             }
         }
-        let loan = &mut *host.loan.borrow_mut();
+        let loan = &mut *self.loan.borrow_mut();
         loan.parts.push(part);
         loan.saved.extend(saved);
         true
+    }
+}
+
+impl Host {
+    /// GL cannot be handed an error, only provoked into one. These calls change nothing else.
+    fn raise(&self, gl: &Current, code: u32) {
+        // SAFETY: each call fails, and none touches host memory.
+        unsafe {
+            match code {
+                glow::INVALID_ENUM => gl.gl.enable(glow::NONE),
+                glow::INVALID_VALUE => gl.gl.viewport(0, 0, -1, -1),
+                glow::INVALID_OPERATION => {
+                    self.witness.borrow().iter().for_each(|witness| witness.misuse(gl))
+                }
+                _ => log::warn!("the app's GL context held the error {code:#06x}, which is now cleared"),
+            }
+        }
+    }
+}
+
+impl Current<'_> {
+    /// In an app's context, takes this part of the state for the call. Tells whether it did so now.
+    pub(super) fn borrow(&self, part: Part) -> bool {
+        self.context.host().is_some_and(|host| host.lend(self, part))
+    }
+
+    pub(super) fn borrow_program(&self) -> Result<()> {
+        self.context.host().map_or(Ok(()), |host| host.lend_program(self))
     }
 }

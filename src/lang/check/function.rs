@@ -198,7 +198,7 @@ impl<'a> Checker<'a> {
                     .declare(Word { text: name, span: end }, Variable { scalar: ty.scalar, regs, role })?;
             }
             checker.statements(statements)?;
-            let assigned: FxHashSet<&Reg> = checker.frame.assigned.iter().collect();
+            let assigned: FxHashSet<Reg> = checker.frame.assigned.iter().copied().collect();
             for (name, _) in outputs.named() {
                 let regs = &checker.frame.scopes[0][name.as_str()].regs;
                 if !regs.iter().any(|reg| assigned.contains(reg)) {

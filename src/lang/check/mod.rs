@@ -113,6 +113,7 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
+    #[inline(never)]
     fn emit(&mut self, stmt: Stmt) {
         self.frame.function.body.push(stmt);
     }
@@ -130,6 +131,7 @@ impl<'a> Checker<'a> {
         self.frame.function.registers[reg]
     }
 
+    #[inline(never)]
     fn define(&mut self, scalar: Scalar, value: Value) -> Reg {
         let reg = self.register(scalar);
         self.emit(Stmt::Define(reg, value));
@@ -148,6 +150,7 @@ impl<'a> Checker<'a> {
         }
     }
 
+    #[inline(never)]
     fn apply(&mut self, op: Op, operands: &[Reg]) -> Reg {
         let scalar = op.result(|k| self.scalar_of(operands[k]));
         self.define(scalar, Value::Apply(op, [0, 1, 2].map(|k| operands[k.min(operands.len() - 1)])))
@@ -189,6 +192,7 @@ impl<'a> Checker<'a> {
         }
     }
 
+    #[inline(never)]
     fn variable(&self, name: &str) -> Option<&Variable> {
         self.frame.scopes.iter().rev().find_map(|scope| scope.get(name))
     }

@@ -15,6 +15,7 @@ const KEYWORDS: [&str; 15] = [
     "switch", "struct", "discard",
 ];
 
+#[inline(never)]
 pub(super) fn is_reserved(word: &str) -> bool {
     KEYWORDS.contains(&word) || Type::named(word).is_some()
 }
@@ -51,6 +52,7 @@ impl<'a> Parser<'a> {
         Word { text: &self.source[span.start..span.end], span }
     }
 
+    #[inline(never)]
     fn advance(&mut self) -> Word<'a> {
         let word = self.current();
         self.next = (self.next + 1).min(self.tokens.len() - 1);
@@ -62,6 +64,7 @@ impl<'a> Parser<'a> {
         start.to(self.tokens[self.next.saturating_sub(1)].1)
     }
 
+    #[inline(never)]
     fn eat(&mut self, text: &str) -> bool {
         let found = self.current().text == text;
         if found {
