@@ -25,11 +25,13 @@ impl Span {
     #[cold]
     #[inline(never)]
     pub fn fault(self, message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
-        Box::new(Fault { span: self, message: message.into(), hint: hint.into() })
+        Diagnostic(Box::new(Fault { span: self, message: message.into(), hint: hint.into() }))
     }
 }
 
-pub(crate) type Diagnostic = Box<Fault>;
+/// One pointer, since every step of the front end passes it along.
+#[derive(Clone, Debug)]
+pub(crate) struct Diagnostic(pub Box<Fault>);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
@@ -60,7 +62,7 @@ impl Text {
     }
 
     pub fn error(&self, diagnostic: Diagnostic) -> Error {
-        let Fault { span, message, hint } = *diagnostic;
+        let Fault { span, message, hint } = *diagnostic.0;
         let (before, rest) = self.content.split_at(span.start);
         let line = 1 + before.replace("\r\n", "\n").matches(['\n', '\r']).count();
         let left: Vec<char> = before.rsplit(['\n', '\r']).next().unwrap_or("").chars().collect();

@@ -104,7 +104,7 @@ impl Source {
 
     /// The error that shows `diagnostic` in the user's own text.
     pub fn error(&self, diagnostic: Diagnostic) -> Error {
-        self.texts().nth(diagnostic.span.text).unwrap_or(&self.body).error(diagnostic)
+        self.texts().nth(diagnostic.0.span.text).unwrap_or(&self.body).error(diagnostic)
     }
 }
 

@@ -99,7 +99,7 @@ impl Checker<'_> {
             value = self.saturate(value, element.component)?;
         }
         let value = self.coerce(value, element.value()).map_err(|fault| {
-            span.fault(format!("the result is a {from}, but the output array holds {element}"), fault.hint)
+            span.fault(format!("the result is a {from}, but the output array holds {element}"), fault.0.hint)
         })?;
         Ok(match element.component {
             Component::F32 => self.componentwise(Op::FloatBits, &[&value], span),
