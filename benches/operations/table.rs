@@ -52,8 +52,14 @@ impl Bench {
         const LEN: usize = 1 << 24;
         let mut bench = Self { ctx, call: 0.0, per_byte: 0.0, per_operation: 0.0 };
         let ctx = &bench.ctx;
-        let (one, many) = (ctx.upload(&[1u32])?, ctx.upload(bytemuck::cast_slice::<f32, u32>(&values(LEN)))?);
-        let [call, copy] = [one, many].map(|array| bench.time(|| ctx.map(&array, "x")?.eval()));
+        let many = ctx.upload(bytemuck::cast_slice::<f32, u32>(&values(LEN)))?;
+        let copy = bench.time(|| ctx.map(&many, "x")?.eval());
+        // Each call reads the one before, so that a driver cannot merge them.
+        let mut one = ctx.upload(&[1u32])?;
+        let call = bench.time(|| {
+            one = ctx.map(&one, "x")?;
+            one.eval()
+        });
         let chains =
             "vec4 v = vec4(1, 2, 3, 4) * x; for (int k = 0; k < 512; k++) v = v*v.yzwx + 0.125; dot(v, v)";
         let small = ctx.full(&[LEN >> 8], 0.1f32)?;

@@ -3,10 +3,10 @@
 
 use std::ops::RangeInclusive;
 
+use super::compare::sort_rows;
 use super::fold::{Reducer, fold_axis};
 use super::reduce::PAIR;
 use super::search::{search_steps, searching};
-use super::sort::sort_rows;
 use crate::array::GpuArray;
 use crate::context::Context;
 use crate::element::{ElementType, Number, Stored};

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod axis;
+mod compare;
 mod concat;
 mod correlate;
 mod fft;

@@ -1,6 +1,6 @@
-//! Sorting along the last axis, by a bitonic network, which needs no scattered writes, or by
-//! radix where there are some.
+//! Sorting along the last axis: by radix where there are scattered writes, and else by comparison.
 
+use super::compare::sort_rows;
 use super::fold::Reducer;
 use super::radix::Sorted;
 use super::reduce::{Extreme, PAIR, read};
@@ -11,12 +11,9 @@ use crate::element::{Component, ElementType, Ordered, Stored};
 use crate::error::Error;
 use crate::error::Result;
 use crate::lang::Source;
-use crate::runtime::{Argument, Array, Job};
+use crate::runtime::Array;
 use crate::scalar::{Scalar, Type};
 use crate::shape::Shape;
-
-/// As in `shaders/sort.glsl`.
-const QUAD: usize = 4;
 
 impl Context {
     /// Sorts each row along the last axis: ascending, stable, and NaN last.
@@ -131,30 +128,4 @@ fn key_bits(element: ElementType) -> usize {
         Component::Bool => 1,
         other => 8 * other.bytes(),
     }
-}
-
-/// Sorts the rows of an array with two axes: scalars by value, or pairs by both parts.
-pub(super) fn sort_rows(mut rows: Array) -> Result<Array> {
-    let (element, shape) = (rows.element(), rows.shape);
-    let is_after =
-        if element.width == 2 { "a.x > b.x || (a.x == b.x && a.y > b.y)" } else { "_order(a) > _order(b)" };
-    let substitutions = [("IS_AFTER", is_after), ("ELEMENT", element.value().name())];
-    // Each stage merges runs into ones twice as long, in spans of quads from `run` down to two.
-    let runs = (1..=shape[1].div_ceil(QUAD).next_power_of_two().ilog2()).map(|stage| 1usize << stage);
-    let merges = runs.flat_map(|run| (1..=run.ilog2()).rev().map(move |step| (run, 1usize << step)));
-    for (run, span) in [(1, 1)].into_iter().chain(merges) {
-        let flag = |value: bool| Argument::Fixed(value.into());
-        let args = vec![
-            ("x", (&rows).into()),
-            ("length", Argument::Count(shape[1])),
-            ("span", Argument::Size(span)),
-            ("starts", flag(run == 1)),
-            ("mirrors", flag(span == run)),
-            ("finishes", flag(span <= 2)),
-        ];
-        let source = Source::internal(include_str!("../../shaders/sort.glsl"), &substitutions);
-        rows =
-            Job::internal(rows.device(), source, args, shape, element)?.defer(rows.device())?.evaluated()?;
-    }
-    Ok(rows)
 }

@@ -6,9 +6,9 @@ use crate::support::*;
 
 #[test]
 fn rows_of_any_length_are_sorted_stably() {
-    let flat = [0, 1, 2, 3, 4, 5, 8, 9, 31, 32, 33, 1009].map(|len| [1, len]);
+    let flat = [0, 1, 2, 3, 4, 5, 8, 9, 31, 32, 33, 1009, 1024, 1025, 1283].map(|len| [1, len]);
     every_tier(|ctx| {
-        for [rows, length] in flat.into_iter().chain([[9, 37], [0, 4], [100, 3]]) {
+        for [rows, length] in flat.into_iter().chain([[9, 37], [0, 4], [0, 40], [100, 3], [101, 103]]) {
             let data: Vec<i16> = noise::<i16>(1, rows * length).iter().map(|x| x / 1000).collect();
             let array = ctx.upload_shaped(&data, &[rows, length])?;
             let (mut order, mut sorted) = (Vec::new(), Vec::new());
