@@ -105,9 +105,10 @@ impl Device {
             let steps = [steps.undoes_decoding, steps.undoes_encoding, steps.writes_bytes].map(u32::from);
             gl.set_uniform(uniform, Type::new(Scalar::Bool, 3), &steps);
         }
+        let targets = [to.first_layer()];
         let work = Work {
             inputs: &[from],
-            output: Output::Layers(&[to.first_layer()]),
+            output: Output::Layers(&targets),
             region,
             group: None,
             viewport: Some(region),
