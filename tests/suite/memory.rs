@@ -254,6 +254,8 @@ fn a_long_soak_holds_gl_objects_and_memory_flat() {
             let samples = soak(ctx, 1_000_000)?;
             println!("GL objects and resident KiB after each 100,000 operations: {samples:?}");
             assert!(samples[9].0 <= samples[1].0 + 8 && samples[9].1 <= samples[1].1 + 4096);
+            // The driver's memory swings by 2 MiB, but a leak would raise the low points too.
+            assert!(samples[7..].iter().any(|late| late.1 <= samples[1].1 + 1024));
             Ok(())
         },
     );

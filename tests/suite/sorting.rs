@@ -97,13 +97,17 @@ fn histograms_are_binned_as_in_numpy() {
     let values: Vec<f32> =
         floats(4, 3000).into_iter().chain(edges).chain([f32::NAN, f32::INFINITY]).collect();
     every_tier(|ctx| {
-        for len in [0, 1, 251, 252, 253, 5001] {
+        for len in [0, 1, 251, 252, 253, 255, 256, 257, 5001] {
             check_histogram(ctx, &noise::<u8>(5, len), 256, 0.0, 256.0)?;
         }
         check_histogram(ctx, &noise::<i8>(6, 700), 7, -10.5, 100.0)?;
         check_histogram(ctx, &values, 12, -0.5, 0.7)?;
         for bins in [1000, 2500] {
             check_histogram(ctx, &values, bins, -1.0, 1.0)?;
+        }
+        // This many bins are counted in sorted runs of 4,096.
+        for len in [4096, 4097, 9001] {
+            check_histogram(ctx, &noise::<i16>(8, len), 2049, -30_000.0, 30_000.0)?;
         }
         // Every run of a count that is kept in a byte is full, in each of a word's bytes.
         for value in [0, 1, 2, 255] {
