@@ -93,6 +93,7 @@ impl Reach {
                 None => runs.extend(found),
             }
         }
+        // A heap sorts with far less code than a slice does.
         let mut runs = runs.into_sorted_vec();
         runs.dedup_by(|next, run| {
             let overlaps = next.input == run.input && next.first <= run.last;

@@ -105,12 +105,8 @@ impl Context {
                 return Ok(product);
             }
         }
-        let mut source = Source::internal(BODY, &[("SUM", element.value().name())]);
-        if shape.rank() == 2 {
-            source.substitutions.extend([("LEFT", "a.at(row, k)"), ("RIGHT", "b.at(k, col)")]);
-        } else {
-            source.body.content = self.batched_body([&a.shape, &b.shape], shape.rank()).into();
-        }
+        let body = self.product_body([&a.shape, &b.shape], shape.rank());
+        let source = Source::internal(body, &[("SUM", element.value().name())]);
         let runs = terms.len().div_ceil(RUN);
         let args = vec![
             ("a", a.into()),
@@ -126,8 +122,8 @@ impl Context {
         job.rereading().in_blocks(block).defer(&self.device)?.evaluated()
     }
 
-    /// The kernel for factors whose leading axes are broadcast to those of a product of this rank.
-    fn batched_body(&self, shapes: [&Shape; 2], rank: usize) -> String {
+    /// The kernel for factors whose leading axes, if any, are broadcast to those of a product of this rank.
+    fn product_body(&self, shapes: [&Shape; 2], rank: usize) -> String {
         // The product's axis for each leading axis of a factor, or `rank` where that is stretched.
         let axes = |shape: &Shape| {
             let shape = *shape;

@@ -43,7 +43,6 @@ fn open_all(choice: Choice, settings: Settings, is_enough: impl Fn(&Gl) -> bool)
             failures.join("; ")
         )));
     }
-
     Ok(found)
 }
 

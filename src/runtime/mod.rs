@@ -2,6 +2,7 @@
 
 mod array;
 mod bind;
+mod cache;
 mod compute;
 mod device;
 #[cfg(feature = "egl")]

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
+use super::cache::remember;
 use super::execute::Stop;
 use super::{Device, precision};
 use crate::error::{Error, Result};
@@ -67,7 +68,7 @@ impl Device {
             return Ok(known.clone()?);
         }
         let made = self.generate(gl, pass)?;
-        remember(&mut self.programs.borrow_mut().by_pass, pass.clone(), made.clone());
+        remember(&mut self.programs.borrow_mut().by_pass, MAX_PASSES, pass.clone(), made.clone());
         Ok(made?)
     }
 
@@ -83,7 +84,7 @@ impl Device {
             return Ok(Some(known.clone()));
         }
         let reach = Rc::new(Reach::new(&lower(&pass, self.info.tier)?));
-        remember(reaches, pass, reach.clone());
+        remember(reaches, MAX_PASSES, pass, reach.clone());
         Ok(Some(reach))
     }
 
@@ -140,11 +141,4 @@ impl Device {
         log::debug!("compiled a shader of {lines} lines in {time} ms");
         Ok(linked)
     }
-}
-
-fn remember<T>(cache: &mut FxHashMap<Pass, T>, pass: Pass, value: T) {
-    if cache.len() >= MAX_PASSES {
-        cache.clear();
-    }
-    cache.insert(pass, value);
 }

@@ -1,5 +1,6 @@
 //! GBM devices: the only way to run with no display on some boards' own drivers.
 
+use std::collections::BinaryHeap;
 use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::os::fd::AsRawFd;
@@ -10,17 +11,16 @@ use std::sync::{Mutex, PoisonError};
 /// terminated, so nothing here is ever closed.
 static OPENED: Mutex<Vec<(PathBuf, usize, File, libloading::Library)>> = Mutex::new(Vec::new());
 
-/// Linux numbers each kind of node within a range this long.
-const NODES_OF_A_KIND: u32 = 64;
-
 /// The render nodes, or the cards if there are none.
 pub(super) fn nodes() -> Vec<PathBuf> {
-    let existing = |prefix: &str, first: u32| -> Vec<PathBuf> {
-        let paths =
-            (first..first + NODES_OF_A_KIND).map(|number| format!("/dev/dri/{prefix}{number}").into());
-        paths.filter(|path: &PathBuf| path.exists()).collect()
+    let named = |prefix: &str| {
+        let entries = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
+        let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
+        // A heap sorts with far less code than a slice does.
+        let paths = matching.map(|entry| entry.path()).collect::<BinaryHeap<_>>().into_sorted_vec();
+        Some(paths).filter(|paths| !paths.is_empty())
     };
-    Some(existing("renderD", 128)).filter(|nodes| !nodes.is_empty()).unwrap_or_else(|| existing("card", 0))
+    named("renderD").or_else(|| named("card")).unwrap_or_default()
 }
 
 pub(super) fn device(node: &Path) -> Option<*mut c_void> {
